@@ -1,0 +1,1 @@
+"""An auto-graded first course in Bayesian inference, and its grader."""

@@ -1,0 +1,1 @@
+"""Find, repair, run and judge submissions."""

@@ -1,0 +1,52 @@
+"""The instructor's notebook, as repair and judging see it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class SourceCell:
+    id: str  # nbformat's cell id; empty in notebooks older than format 4.5
+    cell_type: str
+    source: str  # with the model answer and hidden tests
+    released: str  # as students got it
+    nbgrader: Mapping[str, Any] = field(default_factory=dict)  # its metadata in the release
+    keyed: str = ""  # for a check cell that a key judges: the name that the answer defines
+
+    @property
+    def grade_id(self) -> str:
+        return self.nbgrader.get("grade_id", "")
+
+    @property
+    def points(self) -> float:
+        return float(self.nbgrader.get("points", 0))
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.nbgrader.get("solution"))
+
+    @property
+    def is_check(self) -> bool:
+        """Marked by machine: a keyed check or an ordinary nbgrader test."""
+        return bool(self.nbgrader.get("grade")) and not self.is_answer and self.cell_type == "code"
+
+    @property
+    def is_manual(self) -> bool:
+        """Marked by a person: writing, a plot or a task."""
+        return bool(self.nbgrader.get("grade") or self.nbgrader.get("task")) and not self.is_check
+
+    @property
+    def is_locked(self) -> bool:
+        return not self.is_answer and any(map(self.nbgrader.get, ("locked", "grade", "task")))
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str  # the file name without .ipynb
+    cells: tuple[SourceCell, ...]
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def questions(self) -> list[SourceCell]:
+        return [cell for cell in self.cells if cell.is_check or cell.is_manual]

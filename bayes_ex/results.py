@@ -1,0 +1,47 @@
+"""What grading finds out about a notebook: plain values, passed on to the records and pages."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Something that a person has to decide."""
+
+    reason: str
+    next_step: str
+    question: str = ""  # a check cell's or written answer's grade_id; empty for the whole notebook
+
+
+@dataclass(frozen=True)
+class Result:
+    """One question of one submission.
+
+    `status` is one of right, follow-through, partial, wrong, unreadable, error, stopped and
+    unanswered; or written (a TA marks it) or undecided (flagged), which have no score.
+    """
+
+    question: str  # the grade_id that carries the points
+    status: str
+    score: float | None
+    answer: str = ""  # the text of the student's cells
+    cells: tuple[int, ...] = ()  # where those cells are in the autograded notebook
+    digest: str = ""  # changes when the answer does, which sends a TA's mark back to the queue
+    message: str = ""  # for the student; plain text with `code` and $mathematics$
+    mistake: str = ""  # the misconception's name
+    checked: str = ""  # what was checked
+    parts: tuple[tuple[str, bool], ...] = ()  # the key's named parts, and whether each passed
+    call: str = ""  # an input on which the answer went wrong
+    got: str = ""  # what the answer gave, or the error with the student's own line
+    expected: str = ""  # for staff, unless the instructor releases the answers
+    signature: str = ""  # equal for answers that return the same on the shared cases
+
+
+@dataclass(frozen=True)
+class GradedNotebook:
+    name: str
+    notebook: dict[str, Any]  # repaired, executed and sanitised, in nbformat 4
+    results: tuple[Result, ...]
+    repairs: tuple[str, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    files: dict[str, bytes] = field(default_factory=dict)  # handed in beside it

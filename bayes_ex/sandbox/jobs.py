@@ -1,0 +1,96 @@
+"""What goes into the sandbox and what comes out. All of it is plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 10  # of processor time for one step, so a busy machine costs nothing
+    memory_mb: int = 2048
+    output_kb: int = 2048  # kept from one cell
+    disk_mb: int = 256
+    processes: int = 64  # threads count too
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every submission to one assignment shares. None of it may hold an answer."""
+
+    library: Mapping[str, bytes] = field(default_factory=dict)  # importable, read-only
+    warm_up: str = ""  # trusted code that the fork server runs once, outside students' names
+    hidden: Sequence[str] = ()  # folders that stay unreadable even inside a readable one
+    confined: bool = True
+
+
+@dataclass(frozen=True)
+class Cell:
+    code: str
+    is_test: bool = False  # an instructor's assert test: guarded, and its value is reported
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Read the value of `name`, or call it once for each tuple of arguments."""
+
+    name: str
+    calls: Sequence[tuple[Any, ...]] | None = None
+    through: str = ""  # source that defines `adapt(answer)`; its result stands in for the answer
+
+
+@dataclass(frozen=True)
+class Job:
+    steps: Sequence[Cell | Probe]
+    files: Mapping[str, bytes] = field(default_factory=dict)  # the working folder
+    seed: int = 0
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True)
+class Raised:
+    kind: str  # such as "NameError"
+    message: str
+    line: str = ""  # the innermost line of notebook code that was running
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a value that is not plain data."""
+
+    kind: str
+
+    def __repr__(self) -> str:
+        return f"<{self.kind}>"
+
+
+@dataclass(frozen=True)
+class Reply:
+    value: Any = None
+    raised: Raised | None = None
+    printed: bool = False
+    changed_arguments: bool = False
+
+
+@dataclass(frozen=True)
+class CellResult:
+    outputs: Sequence[dict[str, Any]] = ()  # nbformat 4 outputs; well-formed but not sanitised
+    raised: Raised | None = None
+    value: Any = None  # of a test's last expression
+    stopped: str = ""  # a sentence on the limit or crash that ended the step
+    tampered: str = ""  # a sentence on why a test's result cannot be trusted
+
+
+@dataclass(frozen=True)
+class ProbeResult:
+    defined: bool = False
+    replies: Sequence[Reply] = ()  # one for a value; one for each call
+    stopped: str = ""
+
+
+class SandboxError(Exception):
+    """The sandbox failed, through no fault of the submission."""
+
+
+class CannotConfine(SandboxError):
+    """This system lacks what confinement needs."""
