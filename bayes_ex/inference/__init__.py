@@ -1,0 +1,126 @@
+"""The reference mathematics of the course: pure functions that know nothing of grading.
+
+Impossible input raises InferenceError. Nothing returns NaN.
+"""
+
+from .beta import Beta
+from .binomial import (
+    binomial_likelihood,
+    binomial_log_likelihood,
+    from_log_odds,
+    log_odds,
+    maximum_likelihood,
+    profile_interval,
+)
+from .checks import InferenceError
+from .diagnostics import (
+    autocorrelation,
+    bulk_ess,
+    effective_sample_size,
+    monte_carlo_error,
+    rank_rhat,
+    split_chains,
+    split_rhat,
+    tail_ess,
+)
+from .discrete import evidence, log_update, normalize, sequential_posteriors, update
+from .grid import (
+    grid_hpdi,
+    grid_map,
+    grid_mean,
+    grid_percentile_interval,
+    grid_posterior,
+    grid_probability_between,
+    grid_quantile,
+    grid_sd,
+    sample_grid,
+)
+from .intervals import (
+    Interval,
+    hpdi,
+    narrowest_window,
+    percentile_interval,
+    probability_between,
+    quantile,
+)
+from .loss import absolute_loss, best_guess, expected_loss, quadratic_loss, zero_one_loss
+from .marbles import count_ways, plausibilities, ways_table
+from .mcmc import acceptance_from_logs, acceptance_probability, acceptance_rate, metropolis
+from .predictive import grid_predictive, predictive_counts, predictive_statistic, simulate_tosses
+from .quadratic import Normal, quadratic_approximation
+from .screening import (
+    base_rate_for,
+    disease_given_negative,
+    disease_given_positives,
+    expected_counts,
+    positive_predictive_value,
+    probability_of_positive,
+)
+from .sequences import count_switches, longest_run, run_lengths, running_counts
+
+__all__ = [
+    "Beta",
+    "InferenceError",
+    "Interval",
+    "Normal",
+    "absolute_loss",
+    "acceptance_from_logs",
+    "acceptance_probability",
+    "acceptance_rate",
+    "autocorrelation",
+    "base_rate_for",
+    "best_guess",
+    "binomial_likelihood",
+    "binomial_log_likelihood",
+    "bulk_ess",
+    "count_switches",
+    "count_ways",
+    "disease_given_negative",
+    "disease_given_positives",
+    "effective_sample_size",
+    "evidence",
+    "expected_counts",
+    "expected_loss",
+    "from_log_odds",
+    "grid_hpdi",
+    "grid_map",
+    "grid_mean",
+    "grid_percentile_interval",
+    "grid_posterior",
+    "grid_predictive",
+    "grid_probability_between",
+    "grid_quantile",
+    "grid_sd",
+    "hpdi",
+    "log_odds",
+    "log_update",
+    "longest_run",
+    "maximum_likelihood",
+    "metropolis",
+    "monte_carlo_error",
+    "narrowest_window",
+    "normalize",
+    "percentile_interval",
+    "plausibilities",
+    "positive_predictive_value",
+    "predictive_counts",
+    "predictive_statistic",
+    "probability_between",
+    "probability_of_positive",
+    "profile_interval",
+    "quadratic_approximation",
+    "quadratic_loss",
+    "quantile",
+    "rank_rhat",
+    "run_lengths",
+    "running_counts",
+    "sample_grid",
+    "sequential_posteriors",
+    "simulate_tosses",
+    "split_chains",
+    "split_rhat",
+    "tail_ess",
+    "update",
+    "ways_table",
+    "zero_one_loss",
+]

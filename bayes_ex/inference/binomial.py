@@ -1,0 +1,74 @@
+"""The binomial likelihood, and what can be said from it without a prior."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from .checks import (
+    Floats,
+    InferenceError,
+    as_probabilities,
+    check_data,
+    check_mass,
+    check_probability,
+)
+from .intervals import Interval
+
+
+def log_orderings(successes: int, trials: int) -> float:
+    """The log of the binomial coefficient."""
+    check_data(successes, trials)
+    return -math.log1p(trials) - special.betaln(successes + 1, trials - successes + 1)
+
+
+def binomial_log_likelihood(successes: int, trials: int, p: ArrayLike) -> Floats:
+    """log P(successes | trials, p) at each p; −inf where p rules the data out."""
+    p = as_probabilities(p, "p")
+    one_ordering = special.xlogy(successes, p) + special.xlog1py(trials - successes, -p)
+    return log_orderings(successes, trials) + one_ordering
+
+
+def binomial_likelihood(successes: int, trials: int, p: ArrayLike) -> Floats:
+    """P(successes | trials, p) at each p, in any order."""
+    return np.exp(binomial_log_likelihood(successes, trials, p))
+
+
+def maximum_likelihood(successes: int, trials: int) -> float:
+    """The p that makes the data most probable."""
+    check_data(successes, trials)
+    if trials == 0:
+        raise InferenceError("with no trials, every p is equally likely")
+    return successes / trials
+
+
+def profile_interval(successes: int, trials: int, mass: float = 0.95) -> Interval:
+    """The values of p that a likelihood-ratio test at level 1 − `mass` does not reject."""
+    from scipy.optimize import brentq
+
+    check_mass(mass)
+    best = maximum_likelihood(successes, trials)
+    cutoff = math.exp(-special.chdtri(1, 1 - mass) / 2)
+
+    def above_cutoff(p: float) -> float:
+        divergence = special.rel_entr(best, p) + special.rel_entr(1 - best, 1 - p)
+        return math.exp(-trials * divergence) - cutoff
+
+    def end_towards(edge: float) -> float:
+        return edge if above_cutoff(edge) >= 0 else brentq(above_cutoff, edge, best, xtol=1e-20)
+
+    return Interval(end_towards(0.0), end_towards(1.0))
+
+
+def log_odds(p: float) -> float:
+    """log(p / (1 − p)): −inf at 0 and +inf at 1."""
+    check_probability(p=p)
+    return float(special.logit(float(p)))
+
+
+def from_log_odds(value: float) -> float:
+    """The probability with these log-odds."""
+    if math.isnan(value):
+        raise InferenceError("log-odds must not be NaN")
+    return float(special.expit(float(value)))

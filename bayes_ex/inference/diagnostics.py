@@ -1,0 +1,115 @@
+"""Whether chains can be trusted. `chains` is one chain, or has shape (chains, draws).
+
+The definitions are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), as ArviZ
+computes them. ArviZ itself is optional here, and takes seconds to import.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from .checks import Floats, InferenceError, as_finite
+
+
+def split_chains(chains: ArrayLike) -> Floats:
+    """The first halves and then the second halves. An odd chain loses its middle draw."""
+    chains = _as_chains(chains)
+    half = chains.shape[1] // 2
+    return np.vstack([chains[:, :half], chains[:, -half:]])
+
+
+def split_rhat(chains: ArrayLike) -> float:
+    """sqrt(pooled variance / within-chain variance) of the halves; inf if all are stuck apart."""
+    return _rhat(split_chains(chains))
+
+
+def rank_rhat(chains: ArrayLike) -> float:
+    """The R-hat of an ArviZ summary, which also sees chains that differ only in spread."""
+    halves = split_chains(chains)
+    distances = np.abs(halves - np.median(halves))
+    return max(_rhat(_normal_scores(halves)), _rhat(_normal_scores(distances)))
+
+
+def effective_sample_size(chains: ArrayLike) -> float:
+    """How many independent draws would estimate the mean as well."""
+    return _ess(split_chains(chains))
+
+
+def bulk_ess(chains: ArrayLike) -> float:
+    """The effective sample size of the draws' ranks."""
+    return _ess(_normal_scores(split_chains(chains)))
+
+
+def tail_ess(chains: ArrayLike) -> float:
+    """The effective sample size of the 5% or the 95% quantile, whichever is smaller."""
+    chains = _as_chains(chains)
+    return min(effective_sample_size(chains <= cut) for cut in np.quantile(chains, [0.05, 0.95]))
+
+
+def monte_carlo_error(chains: ArrayLike) -> float:
+    """The standard error of the mean of the draws."""
+    return math.sqrt(_as_chains(chains).var(ddof=1) / effective_sample_size(chains))
+
+
+def autocorrelation(chain: ArrayLike) -> Floats:
+    """The correlation of one chain with itself at lags 0 to n − 1."""
+    chain = as_finite(chain, "chain")
+    _check_varies(chain)
+    covariance = _autocovariance(chain)
+    return covariance / covariance[..., :1]
+
+
+def _as_chains(chains: ArrayLike) -> Floats:
+    chains = np.atleast_2d(as_finite(chains, "chains"))
+    if chains.ndim != 2 or chains.shape[1] < 4:
+        raise InferenceError(f"chains need shape (chains, at least 4 draws), not {chains.shape}")
+    return chains
+
+
+def _check_varies(draws: Floats) -> None:
+    if np.ptp(draws) == 0:
+        raise InferenceError("the draws do not vary, so their mixing cannot be measured")
+
+
+def _variances(chains: Floats) -> tuple[float, float]:
+    """The variance within a chain, and the estimate that pools all chains."""
+    _check_varies(chains)
+    within = chains.var(axis=1, ddof=1).mean()
+    return within, chains.var(axis=1).mean() + chains.mean(axis=1).var(ddof=1)
+
+
+def _rhat(chains: Floats) -> float:
+    within, pooled = _variances(chains)
+    return math.sqrt(pooled / within) if np.ptp(chains, axis=1).any() else math.inf
+
+
+def _ess(chains: Floats) -> float:
+    within, pooled = _variances(chains)
+    correlation = 1 - (within - _autocovariance(chains).mean(axis=0)) / pooled
+    correlation[0] = 1
+    # The floor keeps a chain that zigzags from claiming an unbounded sample.
+    return chains.size / max(_correlation_time(correlation), 1 / math.log10(chains.size))
+
+
+def _correlation_time(correlation: Floats) -> float:
+    """Geyer's rule: sum pairs of lags while they are positive, and never let them rise."""
+    pairs = correlation[:-2:2] + correlation[1:-1:2]
+    kept = int(np.cumprod(pairs[:-1] > 0).sum())
+    next_lag = max(correlation[2 * kept], 0)
+    return float(2 * np.minimum.accumulate(pairs[:kept]).sum() - 1 + next_lag)
+
+
+def _autocovariance(chains: Floats) -> Floats:
+    length = chains.shape[-1]
+    centred = chains - chains.mean(axis=-1, keepdims=True)
+    power = np.abs(np.fft.rfft(centred, 2 * length)) ** 2  # padded, so lags do not wrap round
+    return np.fft.irfft(power)[..., :length] / length
+
+
+def _normal_scores(draws: Floats) -> Floats:
+    """Each draw's rank, with ties averaged, as a quantile of the standard normal."""
+    _, which, ties = np.unique(draws, return_inverse=True, return_counts=True)
+    ranks = (ties.cumsum() - (ties - 1) / 2)[which].reshape(draws.shape)
+    return special.ndtri((ranks - 3 / 8) / (draws.size + 1 / 4))

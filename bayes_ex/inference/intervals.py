@@ -1,0 +1,64 @@
+"""Intervals and probabilities from draws. The caller's array is never reordered."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .checks import Floats, InferenceError, as_draws, check_mass, check_probability, check_range
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+
+def probability_between(draws: ArrayLike, low: float = -math.inf, high: float = math.inf) -> float:
+    """The share of draws from `low` to `high`, both included."""
+    check_range(low, high)
+    draws = as_draws(draws)
+    return float(np.mean((low <= draws) & (draws <= high)))
+
+
+def quantile(draws: ArrayLike, share: float) -> float:
+    """The value with `share` of the draws below it, interpolated as numpy does by default."""
+    check_probability(share=share)
+    return _select(as_draws(draws).copy(), share)
+
+
+def percentile_interval(draws: ArrayLike, mass: float) -> Interval:
+    """The interval that leaves (1 − `mass`) / 2 of the draws in each tail."""
+    check_mass(mass)
+    scratch, tail = as_draws(draws).copy(), (1 - mass) / 2
+    return Interval(_select(scratch, tail), _select(scratch, 1 - tail))
+
+
+def hpdi(draws: ArrayLike, mass: float) -> Interval:
+    """The narrowest interval that holds `mass`: floor(mass × n) + 1 draws, as in ArviZ."""
+    check_mass(mass)
+    draws = as_draws(draws)
+    return narrowest_window(draws, min(int(mass * draws.size) + 1, draws.size))
+
+
+def narrowest_window(draws: ArrayLike, count: int) -> Interval:
+    """The narrowest interval that holds `count` draws; the lowest, if several tie."""
+    ordered = np.sort(as_draws(draws))
+    if not 1 <= count <= ordered.size:
+        raise InferenceError(f"a window holds from 1 to {ordered.size} draws, not {count}")
+    lows, highs = ordered[: ordered.size - count + 1], ordered[count - 1 :]
+    best = np.argmin(highs - lows)
+    return Interval(float(lows[best]), float(highs[best]))
+
+
+def _select(scratch: Floats, share: float) -> float:
+    """A quantile in linear time. Reorders `scratch`."""
+    rank, fraction = divmod(share * (scratch.size - 1), 1)
+    scratch.partition(int(rank))
+    below = scratch[int(rank)]
+    above = scratch[int(rank) + 1 :].min() if fraction else below
+    return float(below + fraction * (above - below))

@@ -1,0 +1,33 @@
+"""Counting the ways in which a bag of blue and white marbles gives the draws."""
+
+from math import prod
+
+from numpy.typing import ArrayLike
+
+from .checks import Floats, InferenceError, check_count
+from .discrete import update
+from .sequences import Tosses, as_outcomes
+
+
+def count_ways(blue: int, bag_size: int, draws: Tosses) -> int:
+    """The ways to get `draws`, such as "BWB", in that order and with replacement."""
+    check_count(blue=blue, bag_size=bag_size)
+    if blue > bag_size:
+        raise InferenceError(f"more blue marbles ({blue}) than the bag holds ({bag_size})")
+    white = bag_size - blue
+    # Python's integers, unlike numpy's, cannot overflow.
+    return prod(int(blue if is_blue else white) for is_blue in as_outcomes(draws, "BW"))
+
+
+def ways_table(bag_size: int, draws: Tosses) -> list[int]:
+    """The ways for each bag, from no blue marble to all blue."""
+    check_count(bag_size=bag_size)
+    outcomes = as_outcomes(draws, "BW")
+    return [count_ways(blue, bag_size, outcomes) for blue in range(int(bag_size) + 1)]
+
+
+def plausibilities(bag_size: int, draws: Tosses, prior: ArrayLike | None = None) -> Floats:
+    """The posterior over 0 to `bag_size` blue marbles. The prior is flat unless given."""
+    ways = ways_table(bag_size, draws)
+    most = max(*ways, 1)  # the counts themselves may be too large for a float
+    return update([1] * len(ways) if prior is None else prior, [count / most for count in ways])
