@@ -1,0 +1,125 @@
+"""The self-check: is an answer of the right form, and does it get a worked example right?"""
+
+import contextlib
+import copy
+import io
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import progress
+from .forms import Form, Numbers, Unreadable
+from .setting import in_grader, in_stock_autograder
+
+
+class NotYet(AssertionError):
+    """A self-check that does not pass."""
+
+    state = progress.FAILS
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of a traceback.
+        return [str(self)]
+
+
+class Unanswered(NotYet):
+    state = progress.UNANSWERED
+
+
+def check(
+    name: str,
+    form: Form,
+    *,
+    example: tuple[Any, ...] | None = None,
+    gives: Any = None,
+    within: float = 1e-3,
+    holds: Callable[..., Any] | None = None,
+    hint: str = "",
+    through: Callable[[Any], Any] | None = None,
+) -> None:
+    """Check the answer called `name`, and raise if it does not pass.
+
+    A function is called with the arguments in `example`. The answer must have `form`, be `within`
+    of `gives`, and make `holds(answer, *example)` true; `hint` says what `holds` looks for.
+    `through` first turns an object, such as a fitted model, into what is checked.
+    """
+    if in_grader():
+        return
+    if in_stock_autograder():
+        raise NotYet(
+            "A self-check earns no marks, and nbgrader is running without the bayes-ex grader. "
+            "Check that nbgrader_config.py loads, or run `bayes-ex grade`."
+        )
+    try:
+        subject = f"`{name}`" if example is None else f"The result of `{name}` on the example"
+        answer = _read(
+            subject, form, *_evaluate(name, sys._getframe(1).f_globals, example, through)
+        )
+        if gives is not None:
+            _compare(subject, answer, form.read(gives), within)
+        if holds and not holds(answer, *(example or ())):
+            raise NotYet(f"{subject} is not right yet. {hint}".strip())
+    except NotYet as failure:
+        progress.note(name, failure.state)
+        raise failure from None
+    progress.note(name, progress.PASSES)
+    passed = "has the right form" if gives is None else "gets the worked example right"
+    print(f"✓ `{name}` {passed}. {progress.left_to_grader(name)}")
+
+
+def _evaluate(
+    name: str, names: dict[str, Any], example: tuple[Any, ...] | None, through: Any
+) -> tuple[Any, bool]:
+    """The answer's value, and whether getting it printed something."""
+    if name not in names:
+        raise Unanswered(f"`{name}` is not defined yet. Write your answer above and run its cell.")
+    printed = io.StringIO()
+    try:
+        # Validate fails a cell that writes to stderr, and a warning costs no marks.
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(io.StringIO()):
+            value = through(names[name]) if through else names[name]
+            if example is not None:
+                if not callable(value):
+                    raise NotYet(f"`{name}` should be a function. Define it with `def`.")
+                value = value(*copy.deepcopy(example))
+    except NotYet:
+        raise
+    except NotImplementedError:
+        raise Unanswered(
+            f"`{name}` is not answered yet. Replace `raise NotImplementedError()` with your code."
+        ) from None
+    except Exception as error:
+        raise NotYet(f"`{name}` raised {type(error).__name__}: {error}{_line(error)}") from None
+    return value, bool(printed.getvalue())
+
+
+def _line(error: Exception) -> str:
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame, n) for frame, n in frames if frame.f_globals.get("__name__") == "__main__"]
+    lines = traceback.StackSummary.extract(iter(own))
+    return f"\nIt happened at: {lines[-1].line}" if lines else ""
+
+
+def _read(subject: str, form: Form, value: Any, printed: bool) -> Any:
+    try:
+        answer = form.read(value)
+    except Unreadable as cause:
+        advice = " It prints its result: use `return` instead." if printed and value is None else ""
+        raise NotYet(f"{subject} could not be read: {cause}.{advice}") from None
+    if flaw := form.flaw(answer):
+        percent = isinstance(form, Numbers) and form.fractions and not form.flaw(answer / 100)
+        advice = " If it is a percentage, give it as a fraction." if percent else ""
+        raise NotYet(f"{subject} is {_shown(answer)}, but {flaw}.{advice}")
+    return answer
+
+
+def _compare(subject: str, answer: np.ndarray, expected: np.ndarray, within: float) -> None:
+    if answer.shape != expected.shape or not np.allclose(answer, expected, rtol=0, atol=within):
+        raise NotYet(f"{subject} is {_shown(answer)}, but should be about {_shown(expected)}.")
+
+
+def _shown(array: np.ndarray) -> str:
+    return np.array2string(array, separator=", ", threshold=12, formatter={"all": "{:.4g}".format})

@@ -1,0 +1,165 @@
+"""The kinds of question. They differ in their cases, and in what counts as right."""
+
+import re
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..kit.forms import Form, OneOf
+from .question import (
+    KEEPS_ARGUMENTS,
+    Attempt,
+    Case,
+    Fault,
+    Mistake,
+    Question,
+    Verdict,
+    Verify,
+    attempt,
+    parameters,
+)
+from .wording import shown
+
+Args = tuple[Any, ...]
+
+
+@dataclass(eq=False)
+class Value(Question):
+    """A number or an array. `reference` takes the answers to the questions that it `follows`."""
+
+    _: KW_ONLY
+    follows: Sequence[Question] = ()
+    # Right to three decimals, however the third was rounded.
+    tolerance: float = 6e-4
+
+    @cached_property
+    def right(self) -> Any:
+        return self.given({})
+
+    def given(self, carried: Mapping[str, Any]) -> Any:
+        """The value that follows from earlier answers, right or `carried`."""
+        earlier = [carried.get(q.name, _right_answer(q)) for q in self.follows]
+        return self.reference(*earlier)
+
+    def cases(self, seed: int) -> list[Case]:
+        return [self._case]
+
+    @cached_property
+    def _case(self) -> Case:
+        return Case(known={self.reference: Attempt(self.right)})
+
+    def carry(self, mistake: Mistake, attempts: Sequence[Attempt]) -> Any:
+        return self._finite(attempts[0])
+
+    def judge(
+        self, cases: Sequence[Case], attempts: Sequence[Attempt], carried: Mapping[str, Any] = {}
+    ) -> Verdict:
+        verdict = super().judge(cases, attempts)
+        slips = [question.name for question in self.follows if question.name in carried]
+        if verdict.credit == 1 or not slips:
+            return verdict
+        answer = self._finite(attempts[0])
+        follows = self._finite(attempt(lambda: self.given(carried), ()))
+        if answer is None or follows is None or not self.same(answer, follows):
+            return verdict
+        message = (
+            f"This is not the right value, but it follows from your answer to `{slips[0]}`, "
+            "where the mistake has already been counted."
+        )
+        return replace(
+            verdict,
+            status="follow-through",
+            credit=1,
+            message=message,
+            mistake=None,
+            carried=answer,
+        )
+
+
+def _right_answer(question: Question) -> Any:
+    return question.right if isinstance(question, Value) else question.reference
+
+
+class Choice(Value):
+    """One option, several, or a matching, as `form` says."""
+
+    def __init__(self, name: str, form: OneOf, right: Any, *, checked: str = "") -> None:
+        super().__init__(name, form, lambda: right, checked=checked)
+
+
+class Property(Value):
+    """Any value that `verify` accepts. `reference` gives one example."""
+
+    def __init__(
+        self, name: str, form: Form, reference: Callable[[], Any], *, verify: Verify, **rest: Any
+    ) -> None:
+        super().__init__(name, form, reference, verify=verify, **rest)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Cases that stand or fall together: `fixed` ones, and some that `draw(rng)` makes."""
+
+    name: str
+    draw: Callable[[np.random.Generator], Args] | None = None
+    _: KW_ONLY
+    fixed: Sequence[Args] = ()
+    weight: float = 1
+    shared: int = 2  # drawn once for the class
+    personal: int = 3  # drawn for each student
+
+
+@dataclass(eq=False)
+class Function(Question):
+    """A function, called on the cases of each part."""
+
+    parts: Sequence[Part]
+    _: KW_ONLY
+    keeps_arguments: float = 0  # the weight of not changing them
+
+    @cached_property
+    def weights(self) -> Mapping[str, float]:
+        tidy = {KEEPS_ARGUMENTS: self.keeps_arguments} if self.keeps_arguments else {}
+        return {part.name: part.weight for part in self.parts} | tidy
+
+    def cases(self, seed: int) -> list[Case]:
+        return [*self._shared, *self._drawn([1, seed], shared=False)]
+
+    @cached_property
+    def _shared(self) -> list[Case]:
+        fixed = [Case(tuple(args), part.name) for part in self.parts for args in part.fixed]
+        return [*fixed, *self._drawn([0], shared=True)]
+
+    def _drawn(self, entropy: list[int], shared: bool) -> list[Case]:
+        rng = np.random.default_rng([zlib.crc32(self.name.encode()), *entropy])
+        return [
+            Case(tuple(part.draw(rng)), part.name, shared)
+            for part in self.parts
+            if part.draw
+            for _ in range(part.shared if shared else part.personal)
+        ]
+
+    def describe(self, case: Case) -> str:
+        pairs = zip(parameters(self.reference), case.args, strict=False)
+        arguments = ", ".join(f"{name}={shown(value)}" for name, value in pairs)
+        return (
+            f"{self.name}, tried with {arguments}" if self.through else f"{self.name}({arguments})"
+        )
+
+    def carry(self, mistake: Mistake, attempts: Sequence[Attempt]) -> Any:
+        return mistake.wrong
+
+
+class Random(Function):
+    """A random procedure. `verify` is a statistical test, and each mistake has a `when`."""
+
+    def expectation(self, case: Case) -> str:
+        return ""
+
+    def signature(self, tried: Mapping[Case, Attempt], faults: Mapping[Case, Fault]) -> str:
+        # No two runs return the same, so answers are grouped by what is wrong with them.
+        return re.sub(r"[-\d.,]+", "", next((fault.message for fault in faults.values()), ""))
