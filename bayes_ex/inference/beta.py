@@ -22,6 +22,9 @@ from .checks import (
 from .intervals import Interval
 from .quadratic import Normal
 
+# Far beyond this, SciPy's incomplete beta function returns NaN.
+LARGEST_SHAPE = 1e12
+
 
 @dataclass(frozen=True)
 class Beta:
@@ -30,6 +33,8 @@ class Beta:
 
     def __post_init__(self) -> None:
         check_positive(a=self.a, b=self.b)
+        if max(self.a, self.b) > LARGEST_SHAPE:
+            raise InferenceError(f"a and b must be at most {LARGEST_SHAPE:g}, not {self}")
 
     def update(self, successes: int, trials: int) -> "Beta":
         """The conjugate posterior."""
@@ -53,7 +58,8 @@ class Beta:
 
     @property
     def sd(self) -> float:
-        return math.sqrt(self.a * self.b / (self.a + self.b + 1)) / (self.a + self.b)
+        total = self.a + self.b
+        return math.sqrt((self.a / total) * (self.b / total) / (total + 1))
 
     @property
     def median(self) -> float:

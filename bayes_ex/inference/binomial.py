@@ -25,9 +25,8 @@ def log_orderings(successes: int, trials: int) -> float:
 
 def binomial_log_likelihood(successes: int, trials: int, p: ArrayLike) -> Floats:
     """log P(successes | trials, p) at each p; −inf where p rules the data out."""
-    p = as_probabilities(p, "p")
-    one_ordering = special.xlogy(successes, p) + special.xlog1py(trials - successes, -p)
-    return log_orderings(successes, trials) + one_ordering
+    p, orderings = as_probabilities(p, "p"), log_orderings(successes, trials)
+    return orderings + special.xlogy(successes, p) + special.xlog1py(trials - successes, -p)
 
 
 def binomial_likelihood(successes: int, trials: int, p: ArrayLike) -> Floats:

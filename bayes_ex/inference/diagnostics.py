@@ -29,7 +29,8 @@ def rank_rhat(chains: ArrayLike) -> float:
     """The R-hat of an ArviZ summary, which also sees chains that differ only in spread."""
     halves = split_chains(chains)
     distances = np.abs(halves - np.median(halves))
-    return max(_rhat(_normal_scores(halves)), _rhat(_normal_scores(distances)))
+    bulk = _rhat(_normal_scores(halves))
+    return max(bulk, _rhat(_normal_scores(distances))) if np.ptp(distances) else bulk
 
 
 def effective_sample_size(chains: ArrayLike) -> float:
@@ -45,20 +46,27 @@ def bulk_ess(chains: ArrayLike) -> float:
 def tail_ess(chains: ArrayLike) -> float:
     """The effective sample size of the 5% or the 95% quantile, whichever is smaller."""
     chains = _as_chains(chains)
-    return min(effective_sample_size(chains <= cut) for cut in np.quantile(chains, [0.05, 0.95]))
+    halves = split_chains(chains)
+    _check_varies(halves)
+    tails = [(halves <= cut) * 1.0 for cut in np.quantile(chains, [0.05, 0.95])]
+    # A quantile that is also the largest draw has no error to measure.
+    return min(_ess(tail) if np.ptp(tail) else float(tail.size) for tail in tails)
 
 
 def monte_carlo_error(chains: ArrayLike) -> float:
     """The standard error of the mean of the draws."""
-    return math.sqrt(_as_chains(chains).var(ddof=1) / effective_sample_size(chains))
+    chains = _as_chains(chains)
+    sd = _rescaled(chains).std(ddof=1) * np.abs(chains).max()
+    return float(sd / math.sqrt(effective_sample_size(chains)))
 
 
 def autocorrelation(chain: ArrayLike) -> Floats:
     """The correlation of one chain with itself at lags 0 to n − 1."""
     chain = as_finite(chain, "chain")
-    _check_varies(chain)
-    covariance = _autocovariance(chain)
-    return covariance / covariance[..., :1]
+    if chain.ndim != 1:
+        raise InferenceError(f"autocorrelation takes one chain, not shape {chain.shape}")
+    covariance = _autocovariance(_rescaled(chain))
+    return covariance / covariance[0]
 
 
 def _as_chains(chains: ArrayLike) -> Floats:
@@ -73,19 +81,26 @@ def _check_varies(draws: Floats) -> None:
         raise InferenceError("the draws do not vary, so their mixing cannot be measured")
 
 
+def _rescaled(draws: Floats) -> Floats:
+    """The draws on a scale at which their squares neither overflow nor vanish."""
+    _check_varies(draws)
+    return draws / np.abs(draws).max()
+
+
 def _variances(chains: Floats) -> tuple[float, float]:
     """The variance within a chain, and the estimate that pools all chains."""
-    _check_varies(chains)
     within = chains.var(axis=1, ddof=1).mean()
     return within, chains.var(axis=1).mean() + chains.mean(axis=1).var(ddof=1)
 
 
 def _rhat(chains: Floats) -> float:
-    within, pooled = _variances(chains)
-    return math.sqrt(pooled / within) if np.ptp(chains, axis=1).any() else math.inf
+    within, pooled = _variances(_rescaled(chains))
+    stuck = within == 0 or not np.ptp(chains, axis=1).any()  # rounding can leave `within` above 0
+    return math.inf if stuck else math.sqrt(pooled) / math.sqrt(within)
 
 
 def _ess(chains: Floats) -> float:
+    chains = _rescaled(chains)
     within, pooled = _variances(chains)
     correlation = 1 - (within - _autocovariance(chains).mean(axis=0)) / pooled
     correlation[0] = 1
@@ -97,8 +112,9 @@ def _correlation_time(correlation: Floats) -> float:
     """Geyer's rule: sum pairs of lags while they are positive, and never let them rise."""
     pairs = correlation[:-2:2] + correlation[1:-1:2]
     kept = int(np.cumprod(pairs[:-1] > 0).sum())
-    next_lag = max(correlation[2 * kept], 0)
-    return float(2 * np.minimum.accumulate(pairs[:kept]).sum() - 1 + next_lag)
+    even, odd = correlation[2 * kept : 2 * kept + 2]
+    remainder = even if even > 0 or even + odd >= 0 else 0
+    return float(2 * np.minimum.accumulate(pairs[:kept]).sum() - 1 + remainder)
 
 
 def _autocovariance(chains: Floats) -> Floats:

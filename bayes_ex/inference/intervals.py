@@ -41,18 +41,34 @@ def percentile_interval(draws: ArrayLike, mass: float) -> Interval:
 def hpdi(draws: ArrayLike, mass: float) -> Interval:
     """The narrowest interval that holds `mass`: floor(mass × n) + 1 draws, as in ArviZ."""
     check_mass(mass)
-    draws = as_draws(draws)
+    draws = np.asarray(draws, dtype=float)
     return narrowest_window(draws, min(int(mass * draws.size) + 1, draws.size))
 
 
 def narrowest_window(draws: ArrayLike, count: int) -> Interval:
     """The narrowest interval that holds `count` draws; the lowest, if several tie."""
-    ordered = np.sort(as_draws(draws))
-    if not 1 <= count <= ordered.size:
-        raise InferenceError(f"a window holds from 1 to {ordered.size} draws, not {count}")
-    lows, highs = ordered[: ordered.size - count + 1], ordered[count - 1 :]
-    best = np.argmin(highs - lows)
+    scratch = np.asarray(draws, dtype=float).flatten()
+    if not 1 <= count <= scratch.size:
+        raise InferenceError(f"cannot fit a window of {count} draws to {scratch.size} draws")
+    lows, highs = _sorted_ends(scratch, scratch.size - count + 1)
+    # NaN sorts last, so the two extremes vouch for every draw.
+    if not (math.isfinite(lows[0]) and math.isfinite(highs[-1])):
+        raise InferenceError("draws must hold finite numbers only")
+    best = (highs - lows).argmin()
     return Interval(float(lows[best]), float(highs[best]))
+
+
+def _sorted_ends(scratch: Floats, length: int) -> tuple[Floats, Floats]:
+    """The `length` lowest and the `length` highest draws, in order. Reorders `scratch`."""
+    lows, highs = scratch[:length], scratch[-length:]
+    if scratch.size < 4 * length + 2000:
+        scratch.sort()
+    else:  # the middle is large enough to be worth leaving unsorted
+        scratch.partition(length)
+        scratch[length:].partition(-length)
+        lows.sort()
+        highs.sort()
+    return lows, highs
 
 
 def _select(scratch: Floats, share: float) -> float:

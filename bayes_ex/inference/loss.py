@@ -33,9 +33,10 @@ def expected_loss(
     guess: float, values: ArrayLike, loss: Loss, weights: ArrayLike | None = None
 ) -> float:
     """The average of loss(guess − value)."""
-    values, weights = (
-        (as_draws(values), None) if weights is None else as_distribution(values, weights)
-    )
+    if weights is None:
+        values = as_draws(values)
+    else:
+        values, weights = as_distribution(values, weights)
     return float(np.average(loss(as_finite(guess, "guess") - values), weights=weights))
 
 

@@ -1,11 +1,11 @@
 """Counting the ways in which a bag of blue and white marbles gives the draws."""
 
-from math import prod
+import math
 
 from numpy.typing import ArrayLike
 
 from .checks import Floats, InferenceError, check_count
-from .discrete import update
+from .discrete import log_update
 from .sequences import Tosses, as_outcomes
 
 
@@ -16,7 +16,7 @@ def count_ways(blue: int, bag_size: int, draws: Tosses) -> int:
         raise InferenceError(f"more blue marbles ({blue}) than the bag holds ({bag_size})")
     white = bag_size - blue
     # Python's integers, unlike numpy's, cannot overflow.
-    return prod(int(blue if is_blue else white) for is_blue in as_outcomes(draws, "BW"))
+    return math.prod(int(blue if is_blue else white) for is_blue in as_outcomes(draws, "BW"))
 
 
 def ways_table(bag_size: int, draws: Tosses) -> list[int]:
@@ -29,5 +29,6 @@ def ways_table(bag_size: int, draws: Tosses) -> list[int]:
 def plausibilities(bag_size: int, draws: Tosses, prior: ArrayLike | None = None) -> Floats:
     """The posterior over 0 to `bag_size` blue marbles. The prior is flat unless given."""
     ways = ways_table(bag_size, draws)
-    most = max(*ways, 1)  # the counts themselves may be too large for a float
-    return update([1] * len(ways) if prior is None else prior, [count / most for count in ways])
+    # The counts themselves may be too large for a float.
+    log_ways = [math.log(count) if count else -math.inf for count in ways]
+    return log_update([1] * len(ways) if prior is None else prior, log_ways)

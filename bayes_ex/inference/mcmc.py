@@ -1,13 +1,12 @@
 """The Metropolis algorithm, for one parameter or several."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .checks import Floats, InferenceError, as_finite, check_count, check_positive
+from .quadratic import LogDensity
 
 
 def acceptance_probability(current: float, proposed: float) -> float:
@@ -28,7 +27,7 @@ def acceptance_from_logs(log_current: float, log_proposed: float) -> float:
 
 
 def metropolis(
-    log_density: Callable[[Any], Any],
+    log_density: LogDensity,
     start: ArrayLike,
     step_size: float,
     steps: int,

@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .checks import InferenceError, check_positive
+import numpy as np
+
+from .checks import InferenceError
+
+LogDensity = Callable[[Any], Any]
 
 
 class Normal(NamedTuple):
@@ -13,18 +17,33 @@ class Normal(NamedTuple):
 
 
 def quadratic_approximation(
-    log_posterior: Callable[[float], float], low: float = 0.0, high: float = 1.0
+    log_posterior: LogDensity, low: float = 0.0, high: float = 1.0
 ) -> Normal:
-    """Climb to the one peak between `low` and `high`, and measure its curvature."""
+    """Climb to the peak between `low` and `high`, and measure its curvature."""
+    if not -math.inf < low < high < math.inf:
+        raise InferenceError(f"the search needs a finite range, not {low} to {high}")
+    mode = _climb(log_posterior, low, high)
+    peak = float(log_posterior(mode))
+
+    def drop(step: float) -> float:
+        return peak - float(log_posterior(mode - step) + log_posterior(mode + step)) / 2
+
+    step = min(mode - low, high - mode) / 100
+    while drop(step) > 0.001:
+        step /= 2
+    # A parabola drops a quarter as far in half the distance; an edge or a cusp does not.
+    if not (drop(step) > 1e-12 and math.isclose(drop(step), 4 * drop(step / 2), rel_tol=0.01)):
+        raise InferenceError(f"the posterior has no smooth peak between {low} and {high}")
+    return Normal(mode, step / math.sqrt(2 * drop(step)))
+
+
+def _climb(log_posterior: LogDensity, low: float, high: float) -> float:
+    """A coarse look first, so that a lesser peak or an impossible stretch cannot trap us."""
     from scipy.optimize import minimize_scalar
 
-    check_positive(**{"high - low": high - low})
-    search = minimize_scalar(
-        lambda x: -log_posterior(x), bounds=(low, high), options={"xatol": 1e-12 * (high - low)}
-    )
-    mode, peak = float(search.x), -float(search.fun)
-    step = min(mode - low, high - mode) / 1000
-    left, right = peak - log_posterior(mode - step), peak - log_posterior(mode + step)
-    if not (0 < left < math.inf and 0 < right < math.inf):
-        raise InferenceError(f"the posterior has no smooth peak between {low} and {high}")
-    return Normal(mode, step / math.sqrt(left + right))
+    points = np.linspace(low, high, 51)
+    best = np.argmax([log_posterior(x) for x in points[1:-1]])
+    near = points[best], points[best + 2]
+    with np.errstate(invalid="ignore"):  # the search does arithmetic on −inf, and recovers
+        search = minimize_scalar(lambda x: -log_posterior(x), bounds=near, options={"xatol": 0})
+    return float(search.x)

@@ -10,7 +10,7 @@ Tosses = Iterable[str] | Iterable[int]
 
 def as_outcomes(tosses: Tosses, letters: str = "WL") -> list[int]:
     """Ones and zeros. `letters` is the success and then the failure; spaces are skipped."""
-    success, failure = letters
+    success, failure = tuple(letters)
     codes = {success: 1, failure: 0, 1: 1, 0: 0}
     try:
         return [codes[toss] for toss in tosses if toss != " "]
