@@ -1,6 +1,6 @@
 """What grading finds out about a notebook: plain values, passed on to the records and pages."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -44,4 +44,3 @@ class GradedNotebook:
     results: tuple[Result, ...]
     repairs: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
-    files: dict[str, bytes] = field(default_factory=dict)  # handed in beside it

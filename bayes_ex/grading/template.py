@@ -13,6 +13,7 @@ class SourceCell:
     released: str  # as students got it
     nbgrader: Mapping[str, Any] = field(default_factory=dict)  # its metadata in the release
     keyed: str = ""  # for a check cell that a key judges: the name that the answer defines
+    checksum: str = ""  # nbgrader's, of the cell as its gradebook keeps it
 
     @property
     def grade_id(self) -> str:

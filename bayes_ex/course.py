@@ -1,0 +1,139 @@
+"""A course folder: where things are in it, and what nbgrader_config.py sets."""
+
+import difflib
+import glob
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config import Config
+from traitlets.config.loader import PyFileConfigLoader
+
+from .errors import UserError
+
+CONFIG = "nbgrader_config.py"
+
+# Each can be set for the course, as c.BayesEx.NAME, or in c.BayesEx.assignments[ASSIGNMENT].
+LIMITS = ("seconds", "memory_mb", "output_kb", "disk_mb", "processes")
+DEADLINES = ("due", "time_zone", "grace_minutes", "late_per_day", "late_cutoff_days")
+SETTINGS = (*LIMITS, *DEADLINES, "release_answers", "unconfined")
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    config: Config
+
+    @classmethod
+    def open(cls, folder: Path = Path()) -> "Course":
+        config = Config()
+        for place in [*map(Path, reversed(jupyter_config_path())), folder]:
+            if (place / CONFIG).is_file():
+                config.merge(_read_config(place / CONFIG))
+        return cls.configured(folder / config.CourseDirectory.get("root", ""), config)
+
+    @classmethod
+    def configured(cls, root: Path, config: Config) -> "Course":
+        course = cls(root.resolve(), config)
+        if not course.folder("source").is_dir():
+            raise UserError(
+                f"{course.root} is not a course: it has no source folder. "
+                "Change to your course's folder, or make one with `bayes-ex init DIR`."
+            )
+        course._check_settings()
+        return course
+
+    def folder(self, step: str, assignment: str = ".", student: str = ".") -> Path:
+        """The folder of a step: source, release, solution, submitted, autograded or feedback."""
+        places = self.config.CourseDirectory
+        layout = places.get("directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}")
+        name = places.get(f"{step}_directory", "solutions" if step == "solution" else step)
+        return self.root / layout.format(
+            nbgrader_step=name, student_id=student, assignment_id=assignment
+        )
+
+    @property
+    def private(self) -> Path:
+        """For the secret, locks and earlier attempts. Git ignores it."""
+        folder = self.root / ".bayes-ex"
+        if not folder.exists():
+            folder.mkdir(mode=0o700, exist_ok=True)
+            (folder / ".gitignore").write_text("*\n")
+        return folder
+
+    @property
+    def course_id(self) -> str:
+        return self.config.CourseDirectory.get("course_id", "")
+
+    @property
+    def gradebook(self) -> Path:
+        url = self.config.CourseDirectory.get("db_url") or "sqlite:///gradebook.db"
+        if not url.startswith("sqlite:///"):
+            raise UserError(f"bayes-ex needs an SQLite gradebook. Remove db_url from {CONFIG}.")
+        return self.root / url.removeprefix("sqlite:///")
+
+    def key(self, assignment: str) -> Path:
+        return self.root / "keys" / f"{assignment}.py"
+
+    def notebooks(self, assignment: str) -> list[Path]:
+        return sorted(self.folder("source", assignment).glob("[!.]*.ipynb"))
+
+    @cached_property
+    def assignments(self) -> list[str]:
+        names = _names(self.folder("source", "\0"))
+        return [name for name in names if self.notebooks(name)]
+
+    def assignment(self, typed: str) -> str:
+        """The assignment that a user named, perhaps as a completed path such as source/ps1/."""
+        name = Path(typed).name
+        if name in self.assignments:
+            return name
+        raise UserError(f"There is no assignment {typed!r}. {_suggest(name, self.assignments)}")
+
+    def submitters(self, assignment: str) -> list[str]:
+        left_out = self.config.CourseDirectory.get("student_id_exclude", "").split(",")
+        return [s for s in _names(self.folder("submitted", assignment, "\0")) if s not in left_out]
+
+    def setting(self, assignment: str, name: str, default: Any = None) -> Any:
+        ours = self.config.BayesEx
+        return ours.get("assignments", {}).get(assignment, {}).get(name, ours.get(name, default))
+
+    def _check_settings(self) -> None:
+        ours = dict(self.config.BayesEx)
+        each = ours.pop("assignments", {})
+        if not isinstance(each, dict) or not all(isinstance(s, dict) for s in each.values()):
+            raise UserError(
+                f'In {CONFIG}, write c.BayesEx.assignments = {{"NAME": {{"due": ...}}, ...}}.'
+            )
+        # A misspelt name would drop a deadline or a limit in silence.
+        for name in each.keys() - set(self.assignments):
+            hint = _suggest(name, self.assignments)
+            raise UserError(f"{CONFIG} has settings for {name!r}, which is no assignment. {hint}")
+        for name in set(ours).union(*each.values()) - set(SETTINGS):
+            raise UserError(f"{CONFIG} has an unknown setting {name!r}. {_suggest(name, SETTINGS)}")
+
+
+def _read_config(path: Path) -> Config:
+    try:
+        return PyFileConfigLoader(str(path.resolve())).load_config()
+    except Exception as error:
+        raise UserError(f"{path} fails with {type(error).__name__}: {error}. Fix it.") from error
+
+
+def _names(pattern: Path) -> list[str]:
+    """What stands for the NUL in the existing paths that match."""
+    before, _, after = str(pattern).partition("\0")
+    found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}/")  # noqa: PTH207
+    name = re.compile(f"{re.escape(before)}(.*){re.escape(after)}/", re.DOTALL)
+    return sorted(match[1] for path in found if (match := name.fullmatch(path)))
+
+
+def _suggest(typed: str, names: Iterable[str]) -> str:
+    known = list(names)
+    close = [name for name in known if name.startswith(typed.lower())]
+    close = close if len(close) == 1 else difflib.get_close_matches(typed.lower(), known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."

@@ -1,0 +1,14 @@
+"""Writing files so that a reader, or a crash, never meets half of one."""
+
+from pathlib import Path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # A fixed name, so that the next write clears what a killed one left.
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,129 @@
+"""An assignment as a worker needs it: plain values, with no tie to the course folder."""
+
+import hashlib
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import __version__
+from ..course import CONFIG, LIMITS, Course
+from ..errors import UserError
+from ..sandbox.jobs import Limits
+from .template import Template
+
+if TYPE_CHECKING:
+    from ..questions import Key
+
+KIT = "bayes_kit"
+
+# The parts of the configuration that shape a release.
+RELEASE_SECTIONS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "IncludeHeaderFooter")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    templates: tuple[Template, ...]
+    key_source: str
+    files: Mapping[str, bytes]  # supplied beside the notebooks
+    editable: tuple[str, ...]  # those of the files that a student may replace
+    limits: Limits
+
+    @classmethod
+    def load(cls, course: Course, name: str, templates: tuple[Template, ...]) -> "Assignment":
+        files = supplied_files(course, name)
+        return cls(
+            name,
+            templates,
+            key_source(course, name),
+            files,
+            _editable(course, name),
+            limits(course, name),
+        )
+
+    def key(self) -> "Key":
+        """The key, which must cover every self-check: by itself one earns no marks."""
+        from ..questions import Key
+
+        path = f"keys/{self.name}.py"
+        try:
+            key = Key.from_source(self.key_source, path)
+        except Exception as error:
+            lines = [
+                f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path
+            ]
+            place = f"{path}, line {lines[-1]}," if lines else path
+            raise UserError(
+                f"{place} fails with {type(error).__name__}: {error}. Fix it."
+            ) from error
+        for template in self.templates:
+            for cell in template.cells:
+                if cell.keyed and cell.keyed not in key.questions:
+                    raise UserError(
+                        f"{self.name}: question `{cell.keyed}` has no key. Add it to {path}, "
+                        "assigned to a variable, or restore that file."
+                    )
+        return key
+
+
+def key_source(course: Course, name: str) -> str:
+    return course.key(name).read_text("utf-8-sig") if course.key(name).exists() else ""
+
+
+def supplied_files(course: Course, name: str) -> dict[str, bytes]:
+    folder = course.folder("source", name)
+    usual = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+    ignored = [*course.config.CourseDirectory.get("ignore", usual), "*.ipynb", KIT]
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return {
+        path.as_posix(): (folder / path).read_bytes()
+        for path in paths
+        if not any(fnmatch(part, pattern) for part in path.parts for pattern in ignored)
+    }
+
+
+def kit_files() -> dict[str, bytes]:
+    modules = sorted((Path(__file__).parents[1] / "kit").glob("*.py"))
+    return {f"{KIT}/{module.name}": module.read_bytes() for module in modules}
+
+
+def limits(course: Course, name: str) -> Limits:
+    chosen = {limit: course.setting(name, limit) for limit in LIMITS}
+    for section in (course.config.Execute, course.config.ExecutePreprocessor):
+        if chosen["seconds"] is None and (section.get("timeout") or 0) > 0:
+            chosen["seconds"] = section.timeout
+    for limit, value in chosen.items():
+        if value is not None and not (isinstance(value, int | float) and value > 0):
+            raise UserError(f"In {CONFIG}, {limit} is {value!r}. Set it to a number above 0.")
+    return Limits(**{limit: value for limit, value in chosen.items() if value is not None})
+
+
+def _editable(course: Course, name: str) -> tuple[str, ...]:
+    return tuple(course.config.Autograde.get("exclude_overwriting", {}).get(name, ()))
+
+
+def source_fingerprint(course: Course, name: str) -> str:
+    """Changes when the templates may have."""
+    added = [course.config.IncludeHeaderFooter.get(part) for part in ("header", "footer")]
+    paths = [*course.notebooks(name), *(course.root / path for path in added if path)]
+    paths += [course.root / "autotests.yml", course.folder("source", name) / "autotests.yml"]
+    notebooks = [(path.name, path.read_bytes()) for path in paths if path.exists()]
+    return digest(__version__, notebooks, [dict(course.config[s]) for s in RELEASE_SECTIONS])
+
+
+def fingerprint(course: Course, name: str) -> str:
+    """Changes when anything of the instructor's that a mark rests on does."""
+    return digest(
+        source_fingerprint(course, name),
+        key_source(course, name),
+        supplied_files(course, name),
+        _editable(course, name),
+        limits(course, name),
+    )
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

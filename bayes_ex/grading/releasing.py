@@ -1,0 +1,97 @@
+"""From a source notebook to its release and its template, by nbgrader's own steps.
+
+Importing nbgrader takes seconds, so the gradebook keeps the templates until the source changes.
+"""
+
+import ast
+import copy
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader import preprocessors as steps
+from nbgrader.utils import compute_checksum
+
+from ..course import Course
+from ..errors import UserError
+from .assignment import KIT
+from .template import SourceCell, Template
+
+COMPLETE = (
+    steps.IncludeHeaderFooter,
+    steps.InstantiateTests,
+    steps.LockCells,
+    steps.ClearOutput,
+    steps.CheckCellMetadata,
+)
+CONCEAL = (
+    steps.ClearSolutions,
+    steps.ClearHiddenTests,
+    steps.ClearMarkScheme,
+    steps.ComputeChecksums,
+    steps.CheckCellMetadata,
+)
+
+
+def release(course: Course, path: Path) -> tuple[Template, nbformat.NotebookNode]:
+    try:
+        source = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+        source = _apply(COMPLETE, course, path, source)
+        released = _apply(CONCEAL, course, path, copy.deepcopy(source))
+    except Exception as error:
+        cause = str(error).splitlines()[0].rstrip(".") if str(error) else type(error).__name__
+        raise UserError(
+            f"nbgrader cannot release {path.name}: {cause}. Fix it in {path.parent}."
+        ) from error
+    uses_kit = any(KIT in cell.source for cell in source.cells if cell.cell_type == "code")
+    cells = (
+        _source_cell(*pair, uses_kit) for pair in zip(source.cells, released.cells, strict=True)
+    )
+    return Template(path.stem, tuple(cells), _plain(released.metadata)), released
+
+
+def _apply(chain: tuple[type, ...], course: Course, path: Path, notebook: Any) -> Any:
+    resources = {"metadata": {"path": str(path.parent)}, "nbgrader": {"notebook": path.stem}}
+    for step in chain:
+        notebook, resources = step(config=course.config)(notebook, resources)
+    return notebook
+
+
+def _source_cell(cell: Any, released: Any, uses_kit: bool) -> SourceCell:
+    marks = _plain(released.metadata.get("nbgrader", {}))
+    if not any(map(marks.get, ("grade", "solution", "locked", "task"))):
+        return SourceCell(cell.get("id", ""), cell.cell_type, cell.source, released.source)
+    is_test = cell.cell_type == "code" and marks.get("grade") and not marks.get("solution")
+    return SourceCell(
+        cell.get("id", ""),
+        cell.cell_type,
+        cell.source,
+        released.source,
+        marks,
+        _checked_name(cell.source, marks["grade_id"]) if uses_kit and is_test else "",
+        compute_checksum(released if marks.get("solution") else cell),
+    )
+
+
+def _checked_name(code: str, grade_id: str) -> str:
+    """The name that a cell's self-check is about, or nothing for an ordinary test."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    try:
+        tree = ast.parse(TransformerManager().transform_cell(code))
+    except SyntaxError as error:
+        raise UserError(f"Cell `{grade_id}` has a syntax error: {error.msg}. Fix it.") from error
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("check", f"{KIT}.check"):
+            name = grade_id.removesuffix("_check")
+            if name == grade_id or not node.args or ast.unparse(node.args[0]) != repr(name):
+                raise UserError(
+                    f'Cell `{grade_id}` and its self-check disagree. A cell with check("NAME", ...) '
+                    "needs the id NAME_check."
+                )
+            return name
+    return ""
+
+
+def _plain(node: Any) -> Any:
+    return {key: _plain(value) for key, value in node.items()} if isinstance(node, dict) else node

@@ -1,0 +1,29 @@
+"""Which submissions the gradebook does not yet reflect."""
+
+from collections.abc import Iterable
+
+from ..grading.assignment import digest, fingerprint
+from ..grading.finding import Snapshot, snapshot
+from .gradebook import Gradebook
+
+
+def work_digest(files: Snapshot) -> str:
+    return digest(files.digest, sorted(files.receipts.items()))
+
+
+def outdated(book: Gradebook, assignment: str, students: Iterable[str] | None = None) -> list[str]:
+    """Students whose submission is new or changed, or was graded by another key or source."""
+    course = book.course
+    rows = book.run(
+        """SELECT student_id, work FROM bx_submission JOIN submitted_assignment sa USING (id)
+           JOIN assignment a ON a.id = sa.assignment_id WHERE a.name = ? AND fingerprint = ?""",
+        assignment,
+        fingerprint(course, assignment),
+    )
+    graded = dict(map(tuple, rows))
+    return [
+        student
+        for student in (course.submitters(assignment) if students is None else students)
+        if student not in graded
+        or graded[student] != work_digest(snapshot(course.folder("submitted", assignment, student)))
+    ]
