@@ -79,6 +79,7 @@ class CellResult:
     value: Any = None  # of a test's last expression
     stopped: str = ""  # a sentence on the limit or crash that ended the step
     tampered: str = ""  # a sentence on why a test's result cannot be trusted
+    unreached: bool = False  # the whole job ran out of time first; `stopped` says so too
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ class ProbeResult:
     defined: bool = False
     replies: Sequence[Reply] = ()  # one for a value; one for each call
     stopped: str = ""
+    unreached: bool = False
 
 
 class SandboxError(Exception):

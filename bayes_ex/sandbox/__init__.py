@@ -1,0 +1,35 @@
+"""Runs a notebook's cells in a confined process and returns plain data."""
+
+from .confinement import check_confinement
+from .jobs import (
+    CannotConfine,
+    Cell,
+    CellResult,
+    Job,
+    Limits,
+    Opaque,
+    Probe,
+    ProbeResult,
+    Raised,
+    Reply,
+    SandboxError,
+    Setup,
+)
+from .owner import Sandbox
+
+__all__ = [
+    "CannotConfine",
+    "Cell",
+    "CellResult",
+    "Job",
+    "Limits",
+    "Opaque",
+    "Probe",
+    "ProbeResult",
+    "Raised",
+    "Reply",
+    "Sandbox",
+    "SandboxError",
+    "Setup",
+    "check_confinement",
+]

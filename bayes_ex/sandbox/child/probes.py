@@ -1,0 +1,84 @@
+"""Reads or calls an answer without leaving a trace in the notebook."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import tee
+from typing import Any
+
+import numpy as np
+
+from .encoding import Encoder
+from .errors import describe
+from .figures import close_figures, open_figures
+from .interrupts import Interrupted
+from .shell import Shell
+
+
+def run_probe(shell: Shell, name: str, calls: list[bytes] | None, through: str) -> list[Any] | None:
+    """The fields of each Reply, or None if the name is not defined."""
+    names = shell.user_ns
+    if name not in names:
+        return None
+    answer = names[name]
+    if isinstance(answer, Iterator) and calls is None and not through:
+        answer, names[name] = tee(answer)  # reading a generator would use it up
+    before, figures = dict(names), open_figures()
+    shell.outputs.begin(0)
+    try:
+        with shell.builtin_trap:
+            return _replies(shell, answer, calls, through)
+    finally:
+        close_figures(but=figures)
+        for added in names.keys() - before.keys():
+            del names[added]
+        names.update(before)
+
+
+def _replies(shell: Shell, answer: Any, calls: list[bytes] | None, through: str) -> list[Any]:
+    encoder = Encoder()
+    if through:
+        answer, raised = _attempt(partial(_adapt, answer, through))
+        if raised:
+            return [[None, raised, False, False]] * (1 if calls is None else len(calls))
+
+    def reply(call: bytes | None) -> list[Any]:
+        arguments = () if call is None else pickle.loads(call)
+        shell.outputs.printed, shell.inputs = False, 0
+        value, raised = _attempt(
+            lambda: encoder.encode(answer if call is None else answer(*arguments))
+        )
+        shell.outputs.drain()
+        changed = call is not None and not _same(arguments, pickle.loads(call))
+        return [value, raised, shell.outputs.printed, changed]
+
+    return [reply(None)] if calls is None else [reply(call) for call in calls]
+
+
+def _attempt(action: Callable[[], Any]) -> tuple[Any, list[str] | None]:
+    try:
+        return action(), None
+    except Interrupted:
+        raise
+    except BaseException as error:
+        return None, describe(error)
+
+
+def _adapt(answer: Any, source: str) -> Any:
+    names: dict[str, Any] = {"np": np, "__name__": "adapter"}
+    exec(compile(source, "<adapter>", "exec"), names)
+    return names["adapt"](answer)
+
+
+def _same(used: Any, fresh: Any) -> bool:
+    if type(used) is not type(fresh):
+        return False
+    if isinstance(fresh, np.ndarray):
+        if fresh.dtype.hasobject:
+            return _same(used.tolist(), fresh.tolist())
+        return used.shape == fresh.shape and used.tobytes() == fresh.tobytes()
+    if isinstance(fresh, dict):
+        return _same(list(used.items()), list(fresh.items()))
+    if isinstance(fresh, list | tuple):
+        return len(used) == len(fresh) and all(map(_same, used, fresh))
+    return bool(used == fresh or fresh != fresh)  # NaN is the same as NaN

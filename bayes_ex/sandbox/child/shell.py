@@ -1,0 +1,149 @@
+"""An IPython shell that behaves like a notebook's kernel, with nobody at the keyboard."""
+
+import builtins
+import getpass
+import re
+import subprocess
+import sys
+from contextlib import nullcontext
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
+from traitlets.config import Config
+
+from .errors import describe
+from .figures import as_png
+from .outputs import Outputs
+
+INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+INSTALLING = re.compile(rf"\b({'|'.join(INSTALLERS)}|apt|apt-get)[\d.]*\s.*\b(un)?install\b")
+MOST_INPUTS = 20  # in one step; a loop that asks until it likes the answer must end
+
+
+class Compiler(CachingCompiler):
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return f"<cell {number}>"
+
+
+class ResultHook(DisplayHook):
+    shell: Any
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
+        self.shell.outputs.show("execute_result", format_dict, md_dict)
+
+    def log_output(self, format_dict: dict[str, Any]) -> None:
+        pass
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class Publisher(DisplayPublisher):
+    shell: Any
+
+    def publish(self, data: dict[str, Any], metadata: Any = None, *_: Any, **how: Any) -> None:
+        if not how.get("update"):  # progress bars redraw by the clock, so no two runs would agree
+            self.shell.outputs.show("display_data", data, metadata)
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.outputs.clear(wait)
+
+
+class Shell(InteractiveShell):
+    outputs: Outputs
+    inputs = 0
+
+    @classmethod
+    def start(cls) -> "Shell":
+        config = Config()
+        config.HistoryManager.enabled = False
+        shell: Shell = cls.instance(
+            config=config,
+            compiler_class=Compiler,
+            displayhook_class=ResultHook,
+            display_pub_class=Publisher,
+        )
+        shell.outputs = Outputs()
+        sys.stdout, sys.stderr = shell.outputs.streams.values()
+        builtins.input = getpass.getpass = shell.answer_input  # type: ignore[assignment]
+        shell.set_hook("show_in_pager", lambda _, data, **__: shell.show_page(data))
+        for name in INSTALLERS:
+            shell.register_magic_function(shell.refuse_install, magic_name=name)
+        for name in ("autosave", "clear"):  # a kernel has these, and a plain shell does not
+            shell.register_magic_function(lambda line: None, magic_name=name)
+        return shell
+
+    def forget(self) -> None:
+        """Leave nothing of the warm-up among the student's names."""
+        self.reset()
+        self.outputs.begin(0)
+
+    def begin(self, number: int, room: int) -> None:
+        self.execution_count, self.inputs = number, 0
+        self.outputs.begin(room)
+
+    def run(self, code: str) -> list[str] | None:
+        """Run a cell and describe its error, if it has one."""
+        result = self.run_cell(code, store_history=True)
+        error = (
+            result.error_in_exec if result.error_before_exec is None else result.error_before_exec
+        )
+        return None if error is None else describe(error)
+
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        error = (exc_tuple or sys.exc_info())[1]
+        if error is not None:
+            self.outputs.error(error)
+
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        self.showtraceback()
+
+    def showindentationerror(self) -> None:
+        self.showtraceback()
+
+    def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
+        return {}  # IPython would build a full traceback just for its history
+
+    def _tee(self, channel: str) -> Any:
+        return nullcontext()  # IPython would keep its own unlimited copy of all that is printed
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: str | None = None) -> Any:
+        chosen = super().enable_matplotlib("inline")
+        self.display_formatter.formatters["image/png"].for_type(Figure, self._draw)
+        return chosen
+
+    def _draw(self, figure: Figure) -> str | None:
+        return as_png(figure) if self.outputs.wants_figure() else None
+
+    def system(self, command: str) -> None:
+        command = self.var_expand(command, depth=1)
+        if INSTALLING.search(command):
+            return self.refuse_install(command)
+        self.user_ns["_exit_code"] = subprocess.call(command, shell=True, stderr=subprocess.STDOUT)
+        return self.outputs.drain()
+
+    def refuse_install(self, line: str) -> None:
+        print("Packages are not installed during grading, so this line was skipped.")
+
+    def show_page(self, data: str | dict[str, str]) -> None:
+        print(data["text/plain"] if isinstance(data, dict) else data)
+
+    def answer_input(self, prompt: object = "", stream: object = None) -> str:
+        self.inputs += 1
+        if self.inputs > MOST_INPUTS:
+            raise EOFError("nobody can type an answer to input() during grading")
+        print(prompt)
+        return ""
+
+    def ask_exit(self) -> None:
+        raise SystemExit

@@ -1,0 +1,170 @@
+"""Starts the fork server, and asks it for children. The server never sees a job."""
+
+import os
+import pickle
+import signal
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from . import protocol
+from .folders import Folders, remove, write_files
+from .jobs import SandboxError, Setup
+
+# The package is found by its place, so the server needs neither our sys.path nor our folder.
+START = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import bayes_ex
+del sys.path[0]
+from bayes_ex.sandbox.server import main
+main(*sys.argv[2:])
+"""
+ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
+
+
+class ServerDied(SandboxError):
+    """The fork server has gone. A new one may do better."""
+
+
+class Server:
+    def __init__(self, setup: Setup) -> None:
+        try:
+            self.folders = _make_folders(setup)
+            self._channel, theirs = socket.socketpair()
+            with theirs:
+                self._process = _start(self.folders, theirs)
+        except OSError as error:
+            raise SandboxError(f"The sandbox could not start: {error}") from error
+        self._child: list[int] = []
+        self._library_paths: list[str] | None = None
+        self.close = weakref.finalize(
+            self, _stop, os.getpid(), self._process, self._channel, self._child, self.folders
+        )
+
+    def library_paths(self) -> list[str]:
+        """Where children import from. The first call waits for the warm-up."""
+        if self._library_paths is None:
+            self._library_paths = self._answer()
+        return self._library_paths
+
+    def fork(self) -> tuple[int, socket.socket]:
+        """A new child, which leads its own process group, and the channel to it."""
+        self.library_paths()
+        self.folders.furnish()
+        ours, theirs = socket.socketpair()
+        with theirs, suppress(ConnectionError):
+            socket.send_fds(self._channel, [b"f"], [theirs.fileno()])
+        self._child.append(self._answer())
+        return self._child[0], ours
+
+    def reap(self) -> int:
+        """End the child and all that it started, and return its exit code."""
+        with suppress(ConnectionError):
+            self._channel.sendall(b"r")
+        code: int = self._answer()
+        self._child.clear()
+        self.folders.clear()
+        return code
+
+    def _answer(self) -> Any:
+        try:
+            answer = pickle.loads(protocol.receive(self._channel))
+        except (EOFError, ConnectionError):
+            raise ServerDied(f"The sandbox's server stopped. {self._last_words()}") from None
+        if isinstance(answer, tuple):
+            raise SandboxError(*answer)
+        return answer
+
+    def _last_words(self) -> str:
+        with suppress(OSError):
+            return self.folders.log.read_text(errors="replace").strip().rpartition("\n")[2]
+        return ""
+
+
+def _make_folders(setup: Setup) -> Folders:
+    folders = Folders(Path(tempfile.mkdtemp(prefix="bayes-ex-")).resolve())
+    for folder in (folders.library, folders.home, folders.tmp, folders.work):
+        folder.mkdir(parents=True)
+    write_files(folders.library, setup.library)
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    settings = {
+        "warm_up": setup.warm_up,
+        "hidden": [Path(folder).resolve() for folder in setup.hidden],
+        "confined": setup.confined,
+        "font_cache": cache / "bayes-ex",
+    }
+    folders.settings.write_bytes(pickle.dumps(settings))
+    return folders
+
+
+def _start(folders: Folders, channel: socket.socket) -> subprocess.Popen[bytes]:
+    holder = Path(__file__).parents[2]
+    arguments = [holder, folders.root, channel.fileno(), os.getpid()]
+    with folders.log.open("wb") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", START, *map(str, arguments)],
+            env=_environment(folders),
+            cwd=folders.work,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[channel.fileno()],
+            start_new_session=True,  # Ctrl-C is for the owner alone
+        )
+
+
+def _environment(folders: Folders) -> dict[str, str]:
+    python_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return {
+        "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
+        "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
+        "PYTHONPATH": os.pathsep.join(entry for entry in python_path if Path(entry).is_absolute()),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONNOUSERSITE": "" if site.ENABLE_USER_SITE else "1",
+        "HOME": str(folders.home),
+        "TMPDIR": str(folders.tmp),
+        "MPLCONFIGDIR": str(folders.home / ".matplotlib"),
+        "IPYTHONDIR": str(folders.tmp),
+        "USER": "student",
+        "LANG": "C.UTF-8",
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONBREAKPOINT": "0",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # macOS aborts forked children otherwise
+        "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the address space
+        "VECLIB_MAXIMUM_THREADS": "1",
+        **{f"{library}_NUM_THREADS": "1" for library in ONE_THREAD},
+        "NBGRADER_EXECUTION": "autograde",
+        "BAYES_EX_GRADER": "1",
+    }
+
+
+def _stop(
+    owner: int,
+    process: subprocess.Popen[bytes],
+    channel: socket.socket,
+    child: list[int],
+    folders: Folders,
+) -> None:
+    if os.getpid() != owner:
+        return  # a forked copy of the owner is ending
+    if child:  # the server reaps it if it can
+        with suppress(OSError):
+            os.killpg(child[0], signal.SIGKILL)
+        with suppress(OSError, subprocess.TimeoutExpired):
+            channel.shutdown(socket.SHUT_RDWR)
+            process.wait(5)
+    if process.poll() is None:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    channel.close()
+    remove(folders.root)

@@ -1,0 +1,129 @@
+"""Measures what a child, and every process that it started, is using."""
+
+import os
+import stat
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from .folders import Folders
+from .jobs import Limits
+
+MB = 2**20
+TICK = 0.05  # seconds between readings
+RESERVE_MB = 1024  # address space for thread stacks and libraries, which is mostly never touched
+BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+
+
+class Meter:
+    def __init__(self, pid: int, folders: Folders, limits: Limits) -> None:
+        self._leader = psutil.Process(pid)
+        self._folders, self._limits = folders, limits
+        self._memory_at_start = self._leader.memory_info()
+        self._disk_allowed = folders.bytes_used(float("inf")) + limits.disk_mb * MB
+        self._members = [self._leader]
+        self.tasks = 1
+        self.start_step()
+
+    def start_step(self) -> None:
+        self.processor = self.asleep = 0.0
+        self._last: tuple[float, float] | None = None
+
+    def leader_is_alive(self) -> bool:
+        with suppress(psutil.Error):
+            return self._leader.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    def read_clocks(self) -> None:
+        """A step's clocks start at its first reading, so quick steps are never measured."""
+        now, used = time.monotonic(), sum(map(_processor_seconds, self._members))
+        if self._last:
+            worked = max(used - self._last[1], 0)
+            self.processor += worked
+            if not any(map(_wants_processor, self._members)):
+                # A long gap means that we were held up ourselves, perhaps by Ctrl-Z.
+                self.asleep += max(min(now - self._last[0], 2 * TICK) - worked, 0)
+        self._last = now, used
+
+    def excess(self) -> str:
+        """A sentence on the limit that is passed, if any is. Time is left to the caller."""
+        limits = self._limits
+        if self._count_tasks() > limits.processes:
+            return f"It started more than {limits.processes} processes and threads."
+        if self._too_much_memory():
+            return f"It used more than {limits.memory_mb} MB of memory."
+        deleted = sum(dict(file for each in self._members for file in _deleted(each)).values())
+        if deleted + self._folders.bytes_used(self._disk_allowed) > self._disk_allowed:
+            return f"It wrote more than {limits.disk_mb} MB to disk."
+        return ""
+
+    def _count_tasks(self) -> int:
+        leader = self._leader
+        others = [pid for pid in psutil.pids() if pid != leader.pid and _group(pid) == leader.pid]
+        if len(others) >= self._limits.processes:
+            return len(others) + 1  # a fork bomb leaves no time for details
+        self._members, self.tasks = [], 0
+        for pid in (leader.pid, *others):
+            with suppress(psutil.Error):
+                member = leader if pid == leader.pid else psutil.Process(pid)
+                self.tasks += member.num_threads()
+                self._members.append(member)
+        return self.tasks
+
+    def _too_much_memory(self) -> bool:
+        limit, start = self._limits.memory_mb * MB, self._memory_at_start
+        resident = 0
+        for member in self._members:
+            with suppress(psutil.Error):
+                memory = member.memory_info()
+                resident += memory.rss
+                # Reserved and never touched, it would still leave later cells with none.
+                if sys.platform == "linux" and memory.vms - start.vms > limit + RESERVE_MB * MB:
+                    return True
+        if resident - start.rss > limit and len(self._members) > 1:
+            resident = sum(map(_share_of_memory, self._members))  # slower, but fair to forks
+        return resident - start.rss > limit
+
+
+def _group(pid: int) -> int | None:
+    try:
+        return os.getpgid(pid)
+    except OSError:
+        return None
+
+
+def _processor_seconds(process: psutil.Process) -> float:
+    with suppress(psutil.Error):
+        return sum(process.cpu_times()[:4])  # its own, and those of the children it waited for
+    return 0
+
+
+def _wants_processor(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        if process.status() in BUSY:
+            return True
+        if sys.platform == "linux" and process.num_threads() > 1:
+            return any(psutil.Process(thread.id).status() in BUSY for thread in process.threads())
+    return False
+
+
+def _share_of_memory(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        memory = process.memory_full_info()
+        return getattr(memory, "pss", memory.uss)
+    return 0
+
+
+def _deleted(process: psutil.Process) -> list[tuple[int, int]]:
+    """The inode and size of each open file that has no name, yet takes up disk."""
+    files = []
+    with suppress(OSError):
+        for link in Path(f"/proc/{process.pid}/fd").iterdir():
+            with suppress(OSError):
+                status = link.stat()
+                if stat.S_ISREG(status.st_mode) and not status.st_nlink:
+                    files.append((status.st_ino, status.st_blocks * 512))
+    return files

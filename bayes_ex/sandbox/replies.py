@@ -1,0 +1,117 @@
+"""Checks the form of a child's replies, and takes this machine out of their text."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from . import protocol
+from .decoding import Malformed
+from .folders import Folders
+from .jobs import CellResult, Probe, ProbeResult, Raised, Reply
+
+ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]{6,16}\b")
+MIME = re.compile(r"[\w.+-]+/[\w.+-]+")
+JSON_MIME = re.compile(r"application/(.*\+)?json")
+SPARE = 64 * 1024  # an error and the mark of a cut are kept even when a cell has no room left
+
+T = TypeVar("T")
+
+
+class Reader:
+    def __init__(self, folders: Folders, library_paths: Sequence[str]) -> None:
+        # A short prefix such as /usr names no machine, and could be the student's own text.
+        self._names = {path: "<python>" for path in library_paths if path.count("/") > 1}
+        self._names |= {str(folders.library): "<library>", str(folders.scratch): "/sandbox"}
+        self._names[str(folders.root)] = "/sandbox/.."
+        longest_first = sorted(self._names, key=len, reverse=True)
+        self._paths = re.compile("|".join(map(re.escape, longest_first)))
+
+    def cell(self, reply: Any, number: int, room: int) -> tuple[CellResult, int]:
+        """The result, and the size of its outputs."""
+        outputs, raised, value, tampered = _fields(reply, 4)
+        kept, size = [], 0
+        for output in _expect(outputs, list):
+            output = self._output(output, number)
+            size += _size(output)
+            if size > 2 * room + SPARE:
+                kept.append({"output_type": "stream", "name": "stderr", "text": protocol.CUT})
+                break
+            kept.append(output)
+        return CellResult(kept, self._raised(raised), value, tampered=self._short(tampered)), size
+
+    def probe(self, reply: Any, probe: Probe) -> ProbeResult:
+        if reply is None:
+            return ProbeResult()
+        replies = _fields(reply, 1 if probe.calls is None else len(probe.calls))
+        return ProbeResult(True, [self._reply(each) for each in replies])
+
+    def _reply(self, reply: Any) -> Reply:
+        value, raised, printed, changed = _fields(reply, 4)
+        return Reply(value, self._raised(raised), printed is True, changed is True)
+
+    def _raised(self, raised: Any) -> Raised | None:
+        return None if raised is None else Raised(*map(self._short, _fields(raised, 3)))
+
+    def _output(self, output: Any, number: int) -> dict[str, Any]:
+        kind, first, second = _fields(output, 3)
+        match _expect(kind, str):
+            case "stream" if _expect(first, str) in ("stdout", "stderr"):
+                return {"output_type": kind, "name": first, "text": self._text(second)}
+            case "error":
+                name, message = map(self._short, _fields(first, 2))
+                lines = [self._text(line) for line in _expect(second, list)]
+                return {"output_type": kind, "ename": name, "evalue": message, "traceback": lines}
+            case "display_data" | "execute_result":
+                count = {"execution_count": number} if kind == "execute_result" else {}
+                data, metadata = self._bundle(first), _expect(_json(second), dict)
+                return {"output_type": kind, "data": data, "metadata": metadata, **count}
+        raise Malformed
+
+    def _bundle(self, bundle: Any) -> dict[str, Any]:
+        data = {}
+        for mime, content in _expect(bundle, dict).items():
+            if MIME.fullmatch(_expect(mime, str)):
+                data[mime] = _json(content) if JSON_MIME.fullmatch(mime) else self._text(content)
+        return data
+
+    def _short(self, text: Any) -> str:
+        return self._text(text)[: protocol.MAX_TEXT]
+
+    def _text(self, text: Any) -> str:
+        """Paths and memory addresses differ between runs, and are nobody's business."""
+        text = self._paths.sub(lambda path: self._names[path[0]], _expect(text, str))
+        return ADDRESS.sub("...", text) if " at 0x" in text else text
+
+
+def _expect(value: Any, kind: type[T]) -> T:
+    if type(value) is not kind:
+        raise Malformed
+    return value
+
+
+def _fields(value: Any, count: int) -> list[Any]:
+    if len(_expect(value, list)) != count:
+        raise Malformed
+    return list(value)
+
+
+def _json(text: Any) -> Any:
+    """JSON that can be written to a notebook again; an empty object in place of any other."""
+    try:
+        value = json.loads(_expect(text, str), parse_constant=lambda _: None)
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+        _size(value, protocol.MAX_DEPTH)
+    except (ValueError, RecursionError):
+        return {}
+    return value
+
+
+def _size(value: Any, depth: int = 2 * protocol.MAX_DEPTH) -> int:
+    if depth < 0:
+        raise RecursionError
+    if isinstance(value, dict):
+        return 1 + sum(len(key) + _size(item, depth - 1) for key, item in value.items())
+    if isinstance(value, list):
+        return 1 + sum(_size(item, depth - 1) for item in value)
+    return len(value) + 1 if isinstance(value, str) else 1

@@ -1,0 +1,121 @@
+"""Runs one job to its end, in as many children as it takes."""
+
+import pickle
+import shutil
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .decoding import Malformed
+from .jobs import Cell, CellResult, Job, Probe, ProbeResult, SandboxError
+from .launcher import Server
+from .meter import MB
+from .replies import Reader
+from .supervisor import DISTURBED, Outcome, Supervisor
+
+JOB_TIME_FACTOR = 20  # a whole job, replays included, gets this many times a step's seconds
+JOB_OUTPUT_FACTOR = 8  # and this many times a cell's output
+MAX_CHILDREN = 40
+
+Result = CellResult | ProbeResult
+
+
+@dataclass
+class Done:
+    """A step that a new child must repeat to catch up."""
+
+    request: dict[str, Any]
+    seconds: float
+
+
+class Run:
+    def __init__(self, server: Server, job: Job) -> None:
+        self._server, self._job, self._limits = server, job, job.limits
+        self._reader = Reader(server.folders, server.library_paths())
+        self._child: Supervisor | None = None
+        self._history: list[Done] = []
+        self._children = self._cells = 0
+        self._seconds_left = JOB_TIME_FACTOR * max(job.limits.seconds, 1)
+        self._output_left = JOB_OUTPUT_FACTOR * job.limits.output_kb * 1024
+        self._suspicion = job.limits.seconds / 10
+
+    def results(self) -> list[Result]:
+        results = [self._result(step) for step in self._job.steps]
+        if self._child and self._child.alive:
+            self._child.end()
+        return results
+
+    def _result(self, step: Cell | Probe) -> Result:
+        blank = CellResult() if isinstance(step, Cell) else ProbeResult(defined=True)
+        if not (child := self._caught_up_child()):
+            reason = "It was not run: the notebook as a whole had used up its time or restarts."
+            return replace(blank, stopped=reason, unreached=True)
+        request = self._request(step)
+        outcome = self._run(child, request, self._limits.seconds)
+        if not child.alive:
+            return replace(blank, stopped=outcome.stopped)
+        try:
+            result = self._read(step, request, outcome)
+        except Malformed:
+            child.end()
+            return replace(blank, stopped=DISTURBED)
+        self._remember(step, request, outcome)
+        return result
+
+    def _request(self, step: Cell | Probe) -> dict[str, Any]:
+        if isinstance(step, Probe):
+            # Pickled one by one, so that no two calls share an argument.
+            calls = None if step.calls is None else [pickle.dumps(call) for call in step.calls]
+            return {"name": step.name, "calls": calls, "through": step.through}
+        self._cells += 1
+        room = max(min(self._limits.output_kb * 1024, self._output_left), 0)
+        return {"code": step.code, "is_test": step.is_test, "number": self._cells, "room": room}
+
+    def _read(self, step: Cell | Probe, request: dict[str, Any], outcome: Outcome) -> Result:
+        if isinstance(step, Probe):
+            if outcome.stopped:
+                return ProbeResult(defined=True, stopped=outcome.stopped)
+            return self._reader.probe(outcome.reply, step)
+        result, size = self._reader.cell(outcome.reply, request["number"], request["room"])
+        self._output_left -= size
+        if outcome.stopped:
+            return CellResult(result.outputs, stopped=outcome.stopped)
+        if result.raised and "[Errno 28]" in result.raised.message:
+            self._check_disk()
+        return result
+
+    def _check_disk(self) -> None:
+        root = self._server.folders.root
+        if shutil.disk_usage(root).free < self._limits.disk_mb * MB:
+            raise SandboxError(f"The disk that holds {root.parent} is full. Make room on it.")
+
+    def _remember(self, step: Cell | Probe, request: dict[str, Any], outcome: Outcome) -> None:
+        if not outcome.stopped:
+            self._history.append(Done(request, self._limits.seconds))
+        elif isinstance(step, Cell):  # what it defined before it hung is still wanted
+            self._history.append(Done(request, min(outcome.seconds, self._limits.seconds)))
+
+    def _run(self, child: Supervisor, request: dict[str, Any], seconds: float) -> Outcome:
+        outcome = child.run(request, seconds, self._suspicion)
+        self._seconds_left -= outcome.seconds
+        if outcome.stopped:
+            self._suspicion = self._limits.seconds / 50
+        return outcome
+
+    def _caught_up_child(self) -> Supervisor | None:
+        while self._seconds_left > 0:
+            if self._child and self._child.alive:
+                return self._child
+            if self._children == MAX_CHILDREN:
+                break
+            self._children += 1
+            self._child = Supervisor(self._server, self._job)
+            self._replay(self._child)
+        return None
+
+    def _replay(self, child: Supervisor) -> None:
+        for index, done in enumerate(self._history):
+            self._run(child, {**done.request, "room": 0}, done.seconds)
+            if not child.alive:
+                del self._history[index]
+            if not child.alive or self._seconds_left <= 0:
+                return
