@@ -1,0 +1,41 @@
+"""The bayes-ex command. Each command imports what it needs when it runs, so help is instant."""
+
+import importlib
+import pkgutil
+import sqlite3
+from typing import Any
+
+import click
+
+from .. import __version__
+from ..errors import UserError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except (OSError, sqlite3.OperationalError) as error:
+            raise click.ClickException(
+                f"{error}. Check the free disk space and the permissions, then run the command "
+                "again; what was already recorded is kept."
+            ) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Build, grade and return nbgrader assignments.
+
+    Start with `bayes-ex demo` or `bayes-ex init DIR`. The other commands run in a course folder.
+    """
+
+
+for _module in pkgutil.iter_modules(__path__):
+    for _command in vars(importlib.import_module(f".{_module.name}", __name__)).values():
+        if isinstance(_command, click.Command):
+            main.add_command(_command)
