@@ -1,5 +1,6 @@
 """What a submission's time, and a student's extension or excuse, do to the score."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .gradebook import Gradebook
@@ -16,3 +17,7 @@ class Lateness:
 def lateness(book: Gradebook, assignment: str, student: str | None = None) -> dict[str, Lateness]:
     """For each student of whom there is something to say."""
     return {}
+
+
+def settle(book: Gradebook, assignment: str, students: Iterable[str] | None = None) -> None:
+    """Write due dates, extensions and penalties to nbgrader's own columns, where they differ."""
