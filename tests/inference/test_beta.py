@@ -52,6 +52,15 @@ def test_distribution_matches_scipy(a, b, p):
     assert beta.probability_between(low=p) == approx(stats.beta.sf(p, a, b), rel=1e-6, abs=1e-300)
 
 
+def test_far_tails_do_not_round_to_zero():
+    assert Beta(100, 1).cdf(0.5) == approx(0.5**100, rel=1e-9, abs=0)
+    assert Beta(1, 100).probability_between(low=0.5) == approx(0.5**100, rel=1e-9, abs=0)
+
+
+def test_a_beta_is_a_value():
+    assert len({Beta(2, 3), Beta(1, 1).update(1, 3)}) == 1
+
+
 @given(shapes, shapes, binomial_data(), binomial_data())
 def test_two_batches_equal_one(a, b, first, second):
     stepwise = Beta(a, b).update(*first).update(*second)

@@ -1,4 +1,5 @@
 import math
+import warnings
 
 import numpy as np
 import pytest
@@ -22,10 +23,10 @@ def autoregressive(correlation, shape, seed=0):
 
 @pytest.fixture(scope="module")
 def arviz():
-    return pytest.importorskip("arviz")
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        return pytest.importorskip("arviz")
 
 
-@pytest.mark.filterwarnings("ignore::FutureWarning")
 @given(seeds, st.floats(-0.95, 1), st.integers(2, 4), st.integers(4, 200), st.booleans())
 def test_diagnostics_match_arviz(arviz, seed, correlation, count, length, tied):
     chains = autoregressive(correlation, (count, length), seed)
@@ -37,9 +38,21 @@ def test_diagnostics_match_arviz(arviz, seed, correlation, count, length, tied):
     assert inference.monte_carlo_error(chains) == approx(arviz.mcse(chains, method="mean"))
     assert inference.autocorrelation(chains[0]) == approx(arviz.autocorr(chains[0]), abs=1e-9)
     assert inference.hpdi(chains, 0.8) == tuple(arviz.hdi(chains.ravel(), 0.8))
-    if not tied:  # with ties, rounding decides which side of a quantile the repeats fall on
-        assert inference.rank_rhat(chains) == approx(arviz.rhat(chains, method="rank"))
+    assert inference.rank_rhat(chains) == approx(arviz.rhat(chains, method="rank"))
+
+
+@pytest.mark.parametrize("floor", [-math.inf, 0])
+def test_tail_ess_matches_arviz(arviz, floor):
+    # ArviZ can round a quantile to just below the repeated draw that it equals, but not at 0.
+    for seed in range(10):
+        chains = autoregressive(0.7, (4, 101), seed).clip(min=floor)
         assert inference.tail_ess(chains) == approx(arviz.ess(chains, method="tail"))
+
+
+def test_ess_of_chains_too_short_for_their_correlation_to_die_out(arviz):
+    for seed in range(100):
+        chains = autoregressive(0, (2, 12), seed)
+        assert inference.effective_sample_size(chains) == approx(arviz.ess(chains, method="mean"))
 
 
 def test_split_rhat_by_hand():
@@ -54,7 +67,21 @@ def test_rhat_sees_chains_that_disagree_or_drift(rhat):
     assert rhat(mixed) < 1.01
     assert rhat(mixed + np.arange(4)[:, None]) > 1.1
     assert rhat(mixed + np.linspace(0, 3, 500)) > 1.1
-    assert rhat([[0.1] * 14, [0.7] * 14]) == math.inf
+
+
+@pytest.mark.parametrize("rhat", RHATS)
+def test_chains_stuck_apart_have_infinite_rhat(rhat):
+    for length in range(4, 30):
+        assert rhat([[0.1] * length, [0.7] * length]) == math.inf
+
+
+def test_one_stuck_chain_leaves_rhat_finite():
+    # The halves' variances are 0, 2, 0 and 2, and their means all agree.
+    assert inference.split_rhat([[2, 2, 2, 2], [1, 3, 1, 3]]) == approx(math.sqrt(0.5))
+
+
+def test_movement_too_small_to_square_counts_as_stuck():
+    assert inference.split_rhat([[0, 1e-200] * 2, [1] * 4]) == math.inf
 
 
 def test_only_rank_rhat_sees_a_difference_in_spread():

@@ -30,6 +30,12 @@ def test_tosses_are_independent_given_p():
     assert switches.mean() == approx(8 * 2 * 0.2 * 0.8, abs=0.1)
 
 
+def test_chains_of_draws_are_pooled():
+    rng, chains = np.random.default_rng(0), [[0, 1], [1, 0]]
+    assert inference.predictive_counts(chains, 3, rng).tolist() == [0, 3, 3, 0]
+    assert inference.predictive_statistic(sum, chains, 3, rng).tolist() == [0, 3, 3, 0]
+
+
 def test_certain_tosses():
     rng = np.random.default_rng(0)
     assert inference.simulate_tosses(1, 3, rng).tolist() == [1, 1, 1]
