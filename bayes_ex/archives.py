@@ -248,7 +248,7 @@ def _listing(folder: Path, allowance: _Allowance) -> list[tuple[str, os.stat_res
 
 
 def _load(path: Path, listed: os.stat_result) -> bytes:
-    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
         if not os.path.samestat(listed, os.fstat(file.fileno())):
             raise OSError("replaced since it was listed")
         return file.read(listed.st_size)
