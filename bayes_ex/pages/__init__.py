@@ -1,0 +1,1 @@
+"""What people read: feedback, the class report, and the rendering that makes any text inert."""

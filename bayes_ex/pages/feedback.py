@@ -1,0 +1,144 @@
+"""Keeping each student's feedback in step with the gradebook."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+from ..errors import UserError
+from ..files import write_whole
+from ..grading.assignment import digest
+from ..records import Gradebook, Standing, standings
+from ..records.registry import registered
+
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # nbgrader's release_feedback needs them
+FEW = 20  # for more students than this, one query for the whole class is quicker
+
+Ticks = Mapping[str, list[tuple[float, str]]]
+
+
+def refresh(
+    book: Gradebook, assignment: str, students: Iterable[str] | None = None, force: bool = False
+) -> int:
+    """Write the pages that are missing or stale, and count the students who got new ones.
+
+    Call it outside a transaction.
+    """
+    chosen = None if students is None else set(students)
+    if chosen is None or len(chosen) > FEW:
+        with book.snapshot():
+            shared, ticks = _shared(book, assignment), _ticks(book, assignment)
+            everyone = standings(book, assignment)
+        chosen = {
+            standing.student
+            for standing in everyone
+            if (chosen is None or standing.student in chosen)
+            and (force or not _is_fresh(book, standing, _stamp(standing, ticks, shared)))
+        }
+    return sum(_write(book, assignment, student, force) for student in sorted(chosen))
+
+
+def page(book: Gradebook, assignment: str, student: str, notebook: str) -> str:
+    """The page for one notebook, named without .ipynb."""
+    with book.snapshot():
+        for standing in standings(book, assignment, student, details=True):
+            ticks = _ticks(book, assignment, student)
+            stamp = _stamp(standing, ticks, _shared(book, assignment))
+            if html := _pages(book, standing, ticks, stamp).get(notebook):
+                return html
+    raise UserError(
+        f"bayes-ex has not graded {notebook} for {student}. Run `bayes-ex grade {assignment}`."
+    )
+
+
+def _write(book: Gradebook, assignment: str, student: str, force: bool) -> bool:
+    # While this holds the write lock, no mark can change and nobody else can write the page.
+    with book.transaction():
+        ticks = _ticks(book, assignment, student)
+        for standing in standings(book, assignment, student, details=True):
+            stamp = _stamp(standing, ticks, _shared(book, assignment))
+            if force or not _is_fresh(book, standing, stamp):
+                return _save(book, standing, _pages(book, standing, ticks, stamp))
+    return False
+
+
+def _save(book: Gradebook, standing: Standing, pages: Mapping[str, str]) -> bool:
+    if not pages:
+        return False
+    folder = book.course.folder("feedback", standing.assignment, standing.student)
+    graded = book.course.folder("autograded", standing.assignment, standing.student)
+    # The pages come last, since a fresh page says that all of this was done.
+    for name in RECEIPTS:
+        if (graded / name).is_file():
+            write_whole(folder / name, (graded / name).read_bytes())
+        else:
+            (folder / name).unlink(missing_ok=True)
+    for name, html in pages.items():
+        write_whole(folder / f"{name}.html", html.encode(errors="replace"))
+    return True
+
+
+def _pages(book: Gradebook, standing: Standing, ticks: Ticks, stamp: bytes) -> dict[str, str]:
+    if standing.work is None:
+        return {}
+    from .feedback_page import compose  # Jinja and Markdown load only when a page is stale
+
+    templates = {template.name: template for template in registered(book, standing.assignment)}
+    return {
+        sheet.name: stamp.decode()
+        + compose(book.course, templates[sheet.name], standing, sheet, ticks)
+        for sheet in standing.sheets
+        if sheet.name in templates
+    }
+
+
+def _ticks(book: Gradebook, assignment: str, student: str | None = None) -> Ticks:
+    return {}
+
+
+def _is_fresh(book: Gradebook, standing: Standing, stamp: bytes) -> bool:
+    folder = book.course.folder("feedback", standing.assignment, standing.student)
+    try:
+        return all(_start(f"{folder}/{s.name}.html", len(stamp)) == stamp for s in standing.sheets)
+    except FileNotFoundError:
+        return False
+
+
+def _start(path: str, size: int) -> bytes:
+    file = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(file, size)
+    finally:
+        os.close(file)
+
+
+def _stamp(standing: Standing, ticks: Ticks, shared: str) -> bytes:
+    """A digest of all that the pages show. Verdicts and outputs follow from the first two."""
+    sheets = [
+        (
+            (sheet.name, sheet.repairs, sheet.open_flags, sorted(sheet.comments.items())),
+            [
+                (name, m.auto, m.manual, m.extra, m.status, m.digest, m.reason, ticks.get(m.id))
+                for name, m in sorted(sheet.marks.items())
+            ],
+        )
+        for sheet in standing.sheets
+    ]
+    own = (standing.work, standing.fingerprint, standing.student, standing.name, standing.lateness)
+    return f"<!-- {digest(own, sheets, shared)} -->\n".encode()
+
+
+def _shared(book: Gradebook, assignment: str) -> str:
+    source = book.one(
+        "SELECT fingerprint FROM bx_assignment JOIN assignment USING (id) WHERE name = ?",
+        assignment,
+    )
+    return digest(source, book.course.setting(assignment, "release_answers"), _design())
+
+
+@cache
+def _design() -> str:
+    """So that an upgrade brings its new pages."""
+    folder = Path(__file__).parent
+    paths = sorted([*folder.glob("*.py"), *folder.glob("templates/*")])
+    return digest([path.read_bytes() for path in paths])

@@ -1,0 +1,156 @@
+"""What one student's page shows, and what it keeps back."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from ..course import CONFIG, Course
+from ..errors import UserError
+from ..grading.assignment import supplied_files
+from ..grading.template import Template
+from ..records import Mark, Sheet, Standing
+from ..results import Flag, Result
+from .cells import Cell, cells
+from .layout import render
+from .markup import markdown
+from .pictures import Pictures
+from .questions import Question, questions, title
+
+OUTCOMES = {
+    "right": ("Right", "good"),
+    "follow-through": ("Follow-through", "info"),
+    "partial": ("Partly right", "warn"),
+    "wrong": ("Wrong", "bad"),
+    "unreadable": ("Could not read", "warn"),
+    "error": ("Error", "bad"),
+    "stopped": ("Stopped", "bad"),
+    "unanswered": ("Not answered", "plain"),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One question on the page."""
+
+    question: Question
+    mark: Mark
+    result: Result
+    prompt: Markup
+    answer: Markup
+    model_answer: Markup
+    got: str
+    flags: Sequence[Flag]
+    comments: Sequence[str]
+    ticks: Sequence[tuple[float, str]]
+
+    @property
+    def overridden(self) -> bool:
+        mark = self.mark
+        return mark.auto is not None and mark.manual not in (None, mark.auto)
+
+    @property
+    def diagnosis(self) -> bool:
+        waited = self.result.status in ("written", "undecided")
+        if waited and (self.flags or self.mark.score is not None):
+            return False
+        return bool(self.result.message or self.result.mistake)
+
+    @property
+    def outcome(self) -> str:
+        return self._outcome[0]
+
+    @property
+    def tone(self) -> str:
+        return self._outcome[1]
+
+    @property
+    def _outcome(self) -> tuple[str, str]:
+        mark = self.mark
+        if mark.score is None:
+            return "To be marked", "plain"
+        if self.result.status in OUTCOMES and not self.overridden:
+            return OUTCOMES[self.result.status]
+        if mark.score >= mark.points:
+            return "Full marks", "good"
+        return ("Some marks", "warn") if mark.score > 0 else ("No marks", "bad")
+
+
+def compose(
+    course: Course,
+    template: Template,
+    standing: Standing,
+    sheet: Sheet,
+    ticks: Mapping[str, Sequence[tuple[float, str]]],
+) -> str:
+    released = _released(course, standing.assignment)
+    folder = course.folder("autograded", standing.assignment, standing.student)
+    executed = _read_cells(folder / f"{sheet.name}.ipynb")
+    asked = [question for question in questions(template) if question.id in sheet.marks]
+    illustrated = any("![" in q.prompt or "<img" in q.prompt for q in asked)
+    pictures = Pictures(supplied_files(course, standing.assignment) if illustrated else {})
+    comments = dict(sheet.comments)
+    entries = []
+    for question in asked:
+        mark = sheet.marks[question.id]
+        result = mark.result or Result(question.id, "undecided", None)
+        owners = [cell.grade_id for cell in (*question.answers, question.cell)]
+        entries.append(
+            Entry(
+                question,
+                mark,
+                result,
+                prompt=markdown(question.prompt, pictures),
+                answer=Markup() if question.continues else _answer(question, result, executed),
+                model_answer=cells(question.model_answer if released else ()),
+                got=result.got,
+                flags=[flag for flag in sheet.open_flags if flag.question == question.id],
+                comments=[comments.pop(name) for name in owners if name in comments],
+                ticks=ticks.get(mark.id, ()),
+            )
+        )
+    waiting = [mark for mark in standing.marks if mark.score is None]
+    return render(
+        "feedback.html",
+        title=title(template),
+        standing=standing,
+        sheet=sheet,
+        entries=entries,
+        comments=list(comments.values()),
+        waiting=waiting,
+        unscored=len(waiting) == len(standing.marks) > 0,
+        released=released,
+    )
+
+
+def _released(course: Course, assignment: str) -> bool:
+    setting = course.setting(assignment, "release_answers", False)
+    # To Python, "no" and "False" are true.
+    if setting not in (True, False, None):
+        raise UserError(f"In {CONFIG}, release_answers is {setting!r}. Set it to True or False.")
+    return bool(setting)
+
+
+def _read_cells(path: Path) -> list[Any]:
+    try:
+        return json.loads(path.read_bytes())["cells"]
+    except (FileNotFoundError, ValueError):
+        return []  # the gradebook has the answers' text
+
+
+def _answer(question: Question, result: Result, executed: Sequence[Cell]) -> Markup:
+    if result.status == "unanswered":
+        return Markup()
+    own = [executed[i] for i in result.cells if i < len(executed) and _is_students(executed[i])]
+    if own or not result.answer or not question.answers:
+        return cells(own)
+    return cells([{"cell_type": question.answers[-1].cell_type, "source": result.answer}])
+
+
+def _is_students(cell: Cell) -> bool:
+    """The instructor's cells are restored from the source, with hidden tests and mark schemes."""
+    marks = cell.get("metadata", {}).get("nbgrader", {})
+    return bool(marks.get("solution")) or not any(map(marks.get, ("grade", "task", "locked")))

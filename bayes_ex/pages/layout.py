@@ -1,0 +1,51 @@
+"""What every page shares: the stylesheet, the security policy and the templates' filters."""
+
+import base64
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ..terminal import counted
+from .cleaning import printable
+from .markup import code, markdown, message
+
+TEMPLATES = Path(__file__).with_name("templates")
+STYLE = re.sub(r"(?s)/\*.*?\*/|\n\s*", "", (TEMPLATES / "style.css").read_text("utf-8"))
+
+
+def policy(style: str = STYLE) -> str:
+    """A Content-Security-Policy that allows this one stylesheet, inline pictures and no more."""
+    sha = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    return (
+        f"default-src 'none'; style-src 'sha256-{sha}'; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
+    )
+
+
+def number(value: float) -> str:
+    return f"{round(value, 2) + 0:.12g}"
+
+
+@cache
+def environment() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    filters = (code, counted, markdown, message, number, printable)
+    templates.filters.update({function.__name__: function for function in filters})
+    templates.globals.update(style=Markup(STYLE), policy=policy())
+    return templates
+
+
+def render(template: str, **values: Any) -> str:
+    return environment().get_template(template).render(values)

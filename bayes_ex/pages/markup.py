@@ -1,0 +1,129 @@
+"""Markdown, messages and code as HTML that is safe to put in any page."""
+
+import keyword
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from html import escape, unescape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from .cleaning import clean, printable, verbatim
+from .mathematics import LONGEST, mathml
+from .pictures import DATA, Pictures
+
+LONGEST_MARKDOWN = 30_000  # characters, pictures aside; anything longer is shown as it was typed
+RENDERED = "<div><!-- rendered -->"  # opens a cell that `sanitise` has already turned into HTML
+
+MATH = rf"\$\$(?P<display>[^$]{{1,{LONGEST}}})\$\$|\$(?P<inline>[^$\n]{{1,{LONGEST}}})\$"
+MATH_IN_HTML = re.compile(MATH.replace("[^$", "[^$<"))
+CODE_OR_MATH = re.compile(rf"`(?P<code>[^`]+)`|{MATH}")
+TOKEN = re.compile(
+    r"""(?P<comment>\#.*)
+    | (?P<string>(?P<long>'''|\"\"\")[\s\S]*?(?:(?P=long)|\Z)
+        | (?P<quote>['"])(?:\\.|(?!(?P=quote)).)*+(?P=quote)?)
+    | (?P<keyword>\b(?:KEYWORDS)\b)""".replace("KEYWORDS", "|".join(keyword.kwlist)),
+    re.VERBOSE,
+)
+
+
+def markdown(source: str, pictures: Pictures | None = None) -> Markup:
+    """As Jupyter would show it, less anything that runs or is fetched."""
+    if len(source) <= LONGEST_MARKDOWN and "![" not in source and "<img" not in source.lower():
+        return _without_pictures(source)
+    return _render(source, pictures or Pictures())
+
+
+@lru_cache(maxsize=512)
+def _without_pictures(source: str) -> Markup:
+    return _render(source, Pictures())
+
+
+def _render(source: str, pictures: Pictures) -> Markup:
+    if source.startswith(RENDERED):
+        return Markup(clean(source, pictures) or verbatim(source))
+    short = _attach_inline_pictures(printable(source), pictures)
+    fits = len(short) <= LONGEST_MARKDOWN
+    html = clean(_parser().render(short), pictures) if fits else None
+    return Markup(verbatim(short) if html is None else html)
+
+
+def _attach_inline_pictures(source: str, pictures: Pictures) -> str:
+    """Colab pastes a picture into the text itself, where the parser would crawl through it."""
+    pictures.attachments = attachments = dict(pictures.attachments)
+
+    def attach(data: re.Match[str]) -> str:
+        name = f"pasted-{len(attachments)}"
+        attachments[name] = {"": data[1]}
+        return f"attachment:{name}"
+
+    return DATA.sub(attach, source)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
+    for rule in ("math_inline", "math_inline_double", "math_block", "amsmath"):
+        parser.add_render_rule(rule, _math)
+    for rule in ("th_open", "td_open"):
+        parser.add_render_rule(rule, _table_cell)
+    parser.add_render_rule("html_block", _html_block)
+    return parser
+
+
+def _math(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    return mathml(tokens[index].content.strip(), tokens[index].type != "math_inline")
+
+
+def _table_cell(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    side = str(tokens[index].attrs.get("style", "left")).removeprefix("text-align:")
+    return f'<{tokens[index].tag} align="{side}">'
+
+
+def _html_block(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    """Jupyter sets mathematics inside HTML too."""
+    return MATH_IN_HTML.sub(
+        lambda math: mathml(unescape(math["display"] or math["inline"]), bool(math["display"])),
+        tokens[index].content,
+    )
+
+
+@lru_cache(maxsize=1024)
+def message(text: str) -> Markup:
+    """Plain text with `code` and $mathematics$, as in a verdict or a TA's comment."""
+
+    def span(found: re.Match[str]) -> str:
+        if found["code"]:
+            return f"<code>{escape(found['code'])}</code>"
+        tex = found["display"] or found["inline"]
+        # "$5 or $6" is money.
+        return mathml(tex, bool(found["display"])) if tex == tex.strip() else escape(found[0])
+
+    text = printable(text)
+    html = _replace(CODE_OR_MATH, span, text) if len(text) <= LONGEST_MARKDOWN else escape(text)
+    return Markup((clean(html, Pictures()) if "<math" in html else html) or escape(text))
+
+
+def code(source: str) -> Markup:
+    """Pygments would take longer than all the rest of a feedback page."""
+    html = _replace(
+        TOKEN,
+        lambda token: f'<span class="{token.lastgroup}">{escape(token[0])}</span>',
+        printable(source).strip("\n"),
+    )
+    return Markup(f'<pre class="code"><code>{html}</code></pre>')
+
+
+def _replace(pattern: re.Pattern[str], render: Any, text: str) -> str:
+    """Render the matches, and escape what lies between them."""
+    pieces, end = [], 0
+    for found in pattern.finditer(text):
+        pieces += [escape(text[end : found.start()]), render(found)]
+        end = found.end()
+    return "".join([*pieces, escape(text[end:])])

@@ -1,0 +1,67 @@
+"""The pictures that Markdown refers to, as data that needs no other file and no network."""
+
+import base64
+import binascii
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import unquote
+
+MOST_CHARACTERS = 20_000_000  # shown in one notebook, however often each picture is repeated
+
+DATA = re.compile(r"data:image/[\w.+-]{1,20};base64,([A-Za-z0-9+/=]+)")
+SIGNATURES = {
+    "image/png": re.compile(rb"\x89PNG"),
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/gif": re.compile(rb"GIF8"),
+    "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
+    # Browsers run no script and fetch nothing for an SVG that is the source of an <img>.
+    "image/svg+xml": re.compile(rb".{0,2000}<svg", re.DOTALL),
+}
+
+Picture = tuple[str, str]  # its media type and its base64
+
+
+def identify(content: bytes) -> Picture | None:
+    """By its first bytes, whatever it claims to be."""
+    for media_type, signature in SIGNATURES.items():
+        if signature.match(content):
+            return media_type, base64.b64encode(content).decode()
+    return None
+
+
+def decode(encoded: Any) -> Picture | None:
+    try:
+        return identify(base64.b64decode("".join(encoded)))
+    except (binascii.Error, TypeError, ValueError):
+        return None
+
+
+def address(picture: Picture) -> str:
+    return "data:{};base64,{}".format(*picture)
+
+
+class Pictures:
+    """Those of one notebook: the files beside it, and the attachments of the cell in hand."""
+
+    def __init__(self, files: Mapping[str, bytes] = {}) -> None:
+        self.files = files
+        self.attachments: Mapping[str, Any] = {}
+        self.room = MOST_CHARACTERS
+
+    def find(self, source: str) -> Picture | None:
+        picture = self._look_up(source) if self.room > 0 else None
+        self.room -= len(picture[1]) if picture else 0
+        return picture if self.room >= 0 else None
+
+    def _look_up(self, source: str) -> Picture | None:
+        if inline := DATA.fullmatch(source):
+            return decode(inline[1])
+        for name in (source, unquote(source)):
+            bundle = self.attachments.get(name.removeprefix("attachment:"))
+            if name.startswith("attachment:") and isinstance(bundle, dict):
+                return next(filter(None, map(decode, bundle.values())), None)
+            if content := self.files.get(posixpath.normpath(name)):
+                return identify(content)
+        return None

@@ -1,0 +1,83 @@
+"""A template's questions as a reader meets them: a number, a title and a prompt."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..grading.template import SourceCell, Template
+
+HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+?)[ \t#]*$|^```[\s\S]*?^```", re.MULTILINE)
+NUMBER = re.compile(r"(?:question|problem|exercise)\s+(\d[\w.]*?)[:.]?(?:\s+|$)", re.IGNORECASE)
+POINTS = re.compile(r"\s*[(\[][\d.]+ (?:points?|pts?|marks?)[)\]]$", re.IGNORECASE)
+RULE = re.compile(r"\A\s*---+\s*\n|\n\s*---+\s*\Z|\A\s*---+\s*\Z")
+MARKER = re.compile(r"^.*(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Question:
+    cell: SourceCell  # the one that carries the points
+    number: str
+    title: str  # plain text with `code` and $mathematics$
+    prompt: str  # Markdown as it was released, without the heading
+    answers: tuple[SourceCell, ...]  # none for a task
+    continues: bool = False  # one more test of the answer before
+
+    @property
+    def id(self) -> str:
+        return self.cell.grade_id
+
+    @property
+    def model_answer(self) -> list[dict[str, str]]:
+        """As notebook cells, with an ordinary test's hidden part and a task's mark scheme."""
+        cells = [] if self.continues else [*self.answers]
+        if not self.cell.is_answer and not self.cell.keyed:
+            cells.append(self.cell)
+        return [{"cell_type": c.cell_type, "source": MARKER.sub("", c.source)} for c in cells]
+
+
+def questions(template: Template) -> list[Question]:
+    found: list[Question] = []
+    for place, (cell, before) in enumerate(_stretches(template), 1):
+        answers = (cell,) if cell.is_answer else tuple(c for c in before if c.is_answer)
+        if cell.keyed:
+            answers = tuple(c for c in template.cells if c.grade_id == cell.keyed) or answers
+        if cell.is_check and not answers and found and found[-1].answers:
+            title = f"Further test `{cell.grade_id}`"
+            found.append(Question(cell, str(place), title, "", found[-1].answers, continues=True))
+            continue
+        heading, prompt = _last_section([*before, cell])
+        numbered = NUMBER.match(heading)
+        title = heading[numbered.end() :] if numbered else heading
+        name = f"`{(answers[-1] if answers else cell).grade_id}`"
+        number = numbered[1] if numbered else str(place)
+        found.append(Question(cell, number, title or name, prompt, answers))
+    return found
+
+
+def _stretches(template: Template) -> Iterator[tuple[SourceCell, list[SourceCell]]]:
+    """Each cell that carries points, with the cells since the last one."""
+    before: list[SourceCell] = []
+    for cell in template.cells:
+        if cell.is_check or cell.is_manual:
+            yield cell, before
+            before = []
+        else:
+            before.append(cell)
+
+
+def _last_section(cells: Sequence[SourceCell]) -> tuple[str, str]:
+    """The last heading in the instructor's prose, and the text below it."""
+    prose = (c.released for c in cells if c.cell_type == "markdown" and not c.is_answer)
+    text = "\n\n".join(RULE.sub("", each) for each in prose)
+    headings = [heading for heading in HEADING.finditer(text) if heading[1]]
+    if not headings:
+        return "", text.strip()
+    last = ([h for h in headings if NUMBER.match(h[1])] or headings)[-1]
+    return POINTS.sub("", last[1].replace("**", "")), text[last.end() :].strip()
+
+
+def title(template: Template) -> str:
+    """The notebook's own top heading, or else its name."""
+    prose = (c.released for c in template.cells if c.cell_type == "markdown" and not c.is_answer)
+    heading = re.search(r"^# +(.+)", next(prose, ""), re.MULTILINE)
+    return heading[1].strip("#* ") if heading else template.name
