@@ -1,0 +1,525 @@
+"""Grid approximation, log space and the quadratic approximation."""
+
+import numpy as np
+from scipy import special
+
+from bayes_ex import inference
+from bayes_ex.questions import Choice, Function, Part, Value, Written, forms
+
+FLAT, OTHER = "flat priors", "other priors"
+FAR = "data far from where the prior has weight"
+FIVE_POINTS = np.linspace(0, 1, 5)
+
+
+def normalised(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum()
+
+
+def likelihood(successes: int, trials: int, grid: np.ndarray) -> np.ndarray:
+    return special.binom(trials, successes) * grid**successes * (1 - grid) ** (trials - successes)
+
+
+def log_likelihood(successes: int, failures: int, grid: np.ndarray) -> np.ndarray:
+    return special.xlogy(successes, grid) + special.xlog1py(failures, -grid)
+
+
+def from_logs(logs: np.ndarray) -> np.ndarray:
+    return normalised(np.exp(logs - logs.max()))
+
+
+def some_grid(rng: np.random.Generator) -> np.ndarray:
+    return np.linspace(0, 1, rng.integers(6, 13))
+
+
+def some_tosses(rng: np.random.Generator) -> tuple[int, int]:
+    """Successes and trials, with a share that is clear of 0, a half and 1."""
+    fewer = int(rng.integers(2, 5))
+    trials = 2 * fewer + int(rng.integers(3, 8))
+    return (fewer if rng.random() < 0.5 else trials - fewer), trials
+
+
+# Steps 1 and 2: the grid and the prior
+
+make_grid = Function(
+    "make_grid",
+    forms.probabilities,
+    lambda points: np.linspace(0, 1, points),
+    [Part("grid sizes", lambda rng: (int(rng.integers(6, 40)),), fixed=[(2,), (20,)])],
+    checked="Grids of 2 to 40 points.",
+)
+
+
+@make_grid.mistake("The grid stops short of 1")
+def _(points):
+    """The grid starts at 0 but never reaches 1, so the model could never conclude that the globe
+    is all water. Both ends are grid points, which leaves one gap fewer than there are points."""
+    return np.arange(points) / points
+
+
+@make_grid.mistake("The grid leaves out 0")
+def _(points):
+    """The grid ends at 1 but starts one step above 0. A value that is not on the grid can get no
+    posterior probability, so both ends belong on it."""
+    return np.arange(1, points + 1) / points
+
+
+@make_grid.mistake("Counting gaps for points")
+def _(points):
+    """The grid has one point too many: it has `points` gaps. Like a fence with its posts, a grid
+    has one more point than it has gaps."""
+    return np.linspace(0, 1, points + 1)
+
+
+def grid_and_point(rng: np.random.Generator) -> tuple[np.ndarray, float]:
+    grid = some_grid(rng)
+    return grid, float(rng.uniform(0.25, 0.75))
+
+
+step_prior = Function(
+    "step_prior",
+    forms.weights,
+    lambda grid, cutoff: 1.0 * (grid >= cutoff),
+    [Part("cutoffs", grid_and_point, fixed=[(np.linspace(0, 1, 9), 0.625)])],
+    checked="Other grids, with cutoffs between grid points and on one.",
+)
+
+
+@step_prior.mistake("The step faces the wrong way")
+def _(grid, cutoff):
+    """This prior keeps the values below the cutoff. Those are the ones to rule out."""
+    return np.where(grid < cutoff, 1.0, 0.0)
+
+
+@step_prior.mistake("The cutoff itself is ruled out")
+def _(grid, cutoff):
+    """A grid point that equals the cutoff gets no weight here, but it is still possible. Only the
+    values strictly below the cutoff are ruled out."""
+    return np.where(grid > cutoff, 1.0, 0.0)
+
+
+peaked_prior = Function(
+    "peaked_prior",
+    forms.weights,
+    lambda grid, peak: np.exp(-5 * abs(grid - peak)),
+    [Part("peaks", grid_and_point)],
+    checked="Other grids and other peaks.",
+)
+
+
+@peaked_prior.mistake("A distance that keeps its sign")
+def _(grid, peak):
+    """The weight keeps growing to the left of the peak. It should depend on how far a point is
+    from the peak, whichever side it is on."""
+    return np.exp(-5 * (grid - peak))
+
+
+@peaked_prior.mistake("A valley for a peak")
+def _(grid, peak):
+    """The weight grows with the distance from the peak, so the favoured value has become the least
+    plausible. Look at the sign of the exponent."""
+    return np.exp(5 * np.abs(grid - peak))
+
+
+# Steps 3 to 5: the posterior
+
+
+def flat_case(rng: np.random.Generator) -> tuple:
+    grid = some_grid(rng)
+    return *some_tosses(rng), grid, np.ones(len(grid))
+
+
+def uneven_case(rng: np.random.Generator) -> tuple:
+    grid = some_grid(rng)
+    return *some_tosses(rng), grid, rng.permutation(len(grid)) + 1.0
+
+
+def is_rescaled(answer: np.ndarray, *case) -> bool:
+    """Right but for a constant factor."""
+    right = inference.grid_posterior(*case)
+    return (
+        answer.shape == right.shape and answer.sum() > 0 and np.allclose(normalised(answer), right)
+    )
+
+
+def is_density(answer: np.ndarray, successes, trials, grid, prior) -> bool:
+    if not is_rescaled(answer, successes, trials, grid, prior):
+        return False
+    areas = [answer.sum() * (grid[1] - grid[0]), np.trapezoid(answer, grid), answer.mean()]
+    return bool(np.isclose(areas, 1).any())
+
+
+grid_posterior = Function(
+    "grid_posterior",
+    forms.masses,
+    inference.grid_posterior,
+    [
+        Part(FLAT, flat_case, fixed=[(3, 8, np.linspace(0.1, 0.7, 7), np.ones(7))]),
+        Part(
+            OTHER,
+            uneven_case,
+            fixed=[
+                (5, 12, np.linspace(0, 1, 6), np.array([0, 0, 0, 1.0, 1, 1])),
+                (7, 10, np.linspace(0.4, 0.9, 6), np.array([0.3, 0.25, 0.2, 0.1, 0.1, 0.05])),
+            ],
+            weight=2,
+        ),
+    ],
+    checked="Other data and other grids, with flat priors and with step and uneven priors.",
+)
+
+
+@grid_posterior.mistake("A density where probabilities were asked", when=is_density)
+def _(successes, trials, grid, prior):
+    """The shape is right, but it is scaled so that the area under it is 1. That is a density. Here
+    each grid point gets a probability, so the numbers themselves must add up to 1."""
+    product = likelihood(successes, trials, grid) * prior
+    return product / (product.sum() * (grid[1] - grid[0]))
+
+
+@grid_posterior.mistake("Not normalised", when=is_rescaled)
+def _(successes, trials, grid, prior):
+    """The shape is right, but the numbers do not add up to 1. Prior times likelihood says how the
+    grid points compare; step 5 turns that into probabilities."""
+    return likelihood(successes, trials, grid) * prior
+
+
+@grid_posterior.mistake("Prior ignored", passes=[FLAT])
+def _(successes, trials, grid, prior):
+    """The result is the same whatever the prior, so it is right only when the prior is flat. A
+    point that had twice the weight before the data keeps that advantage afterwards."""
+    return normalised(likelihood(successes, trials, grid))
+
+
+@grid_posterior.mistake("Normalising before applying the prior", passes=[FLAT])
+def _(successes, trials, grid, prior):
+    """The likelihood was scaled to add up to 1 and then weighted by the prior, which spoils the
+    total. Normalising is the last step."""
+    return normalised(likelihood(successes, trials, grid)) * prior
+
+
+@grid_posterior.mistake("Prior added to the likelihood")
+def _(successes, trials, grid, prior):
+    """Adding lets a point that the prior or the data rule out stay plausible. A point has to
+    survive both, so a zero in either must give a zero in the posterior."""
+    return normalised(likelihood(successes, trials, grid) + prior)
+
+
+@grid_posterior.mistake("Trials for failures")
+def _(successes, trials, grid, prior):
+    """Every trial has been counted as a failure, the successes included. The factor $1 - p$ belongs
+    only to the trials that did not succeed."""
+    return normalised(grid**successes * (1 - grid) ** trials * prior)
+
+
+@grid_posterior.mistake("Successes and failures swapped")
+def _(successes, trials, grid, prior):
+    """The likelihood is the mirror image of the right one. $p$ is the chance of a success, so more
+    successes should move the posterior towards 1."""
+    return normalised(likelihood(trials - successes, trials, grid) * prior)
+
+
+@grid_posterior.mistake("The given grid is ignored")
+def _(successes, trials, grid, prior):
+    """The function makes its own grid from 0 to 1. The grid that it is given may cover only part of
+    that range, and the likelihood is needed at those very points."""
+    return normalised(likelihood(successes, trials, np.linspace(0, 1, len(prior))) * prior)
+
+
+five_point_posterior = Value(
+    "five_point_posterior",
+    forms.masses.of(5),
+    lambda posterior: posterior(6, 9, FIVE_POINTS, np.ones(5)),
+    follows=[grid_posterior],
+    checked="The five probabilities, to three decimals.",
+)
+
+
+@five_point_posterior.mistake("Not normalised")
+def _():
+    """These are the likelihoods at the five points. They do not add up to 1 until step 5."""
+    return likelihood(6, 9, FIVE_POINTS)
+
+
+@five_point_posterior.mistake("The grid stops short of 1")
+def _():
+    """This is the posterior on a grid that ends at 0.8. The five points run from 0 to 1."""
+    return inference.grid_posterior(6, 9, np.arange(5) / 5, np.ones(5))
+
+
+@five_point_posterior.mistake("Tosses counted as lands")
+def _():
+    """This is the posterior for 6 waters and 9 lands. The 9 tosses include the 6 waters."""
+    return inference.grid_posterior(6, 15, FIVE_POINTS, np.ones(5))
+
+
+grid_plot = Written(
+    "grid_plot",
+    rubric=[
+        (1, "Both posteriors are right: 5 points peak at 0.75 (0.57), 20 near 0.68 (0.14)."),
+        (1, "The grid points are visible, the axes are labelled and the two grids are named."),
+    ],
+)
+
+
+# What a grid gives, and what it costs
+
+
+def grid_and_posterior(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    successes, trials, grid, prior = uneven_case(rng)
+    return grid, inference.grid_posterior(successes, trials, grid, prior)
+
+
+SUMMARY_CASES = Part(
+    "posteriors",
+    grid_and_posterior,
+    fixed=[(np.linspace(0.2, 0.6, 5), np.array([0.1, 0.35, 0.25, 0.2, 0.1]))],
+)
+
+grid_mean = Function(
+    "grid_mean",
+    forms.probability,
+    inference.grid_mean,
+    [SUMMARY_CASES],
+    checked="Other grids and posteriors.",
+)
+
+
+@grid_mean.mistake("Averaging the probabilities")
+def _(grid, posterior):
+    """This is the average height of the posterior, which depends only on the number of points. The
+    mean is an average of values of $p$."""
+    return np.mean(posterior)
+
+
+@grid_mean.mistake("An unweighted average of the grid")
+def _(grid, posterior):
+    """Every grid point counts equally here, so the data play no part. Each point should count in
+    proportion to its probability."""
+    return np.mean(grid)
+
+
+@grid_mean.mistake("Dividing a weighted average again")
+def _(grid, posterior):
+    """The weights already add up to 1, so there is no need to divide by the number of points."""
+    return np.mean(grid * posterior)
+
+
+SECONDS_A_DAY = 24 * 60 * 60
+
+grid_days = Value(
+    "grid_days",
+    forms.number,
+    lambda: 50**7 / 1e6 / SECONDS_A_DAY,
+    tolerance=0.06,
+    checked="The number of days, to one decimal.",
+)
+
+
+@grid_days.mistake("Cost taken to grow in step with the parameters")
+def _():
+    """A grid needs every combination of values. Each new parameter multiplies the number of points;
+    it does not add to it."""
+    return 50 * 7 / 1e6 / SECONDS_A_DAY
+
+
+@grid_days.mistake("Seconds for days")
+def _():
+    """The number of grid points is right, but this is the time in seconds."""
+    return 50**7 / 1e6
+
+
+# Log space
+
+
+def many_tosses(rng: np.random.Generator) -> tuple[int, int, np.ndarray]:
+    """Data that underflow, and a grid fine enough to show the shape of their posterior."""
+    trials, share = (
+        int(rng.integers(20_000, 50_000)),
+        rng.choice([0.3, 0.65]) + rng.uniform(0, 0.05),
+    )
+    return int(share * trials), trials, round(share, 3) + np.linspace(-0.008, 0.008, 9)
+
+
+def far_case(rng: np.random.Generator) -> tuple:
+    """Even the binomial probability underflows at every point that the prior allows."""
+    trials, grid = int(rng.integers(5500, 6500)), np.linspace(0, 1, 1001)
+    return int(trials * rng.uniform(0.2, 0.23)), trials, grid, 1.0 * (grid >= 0.5)
+
+
+large_data_posterior = Function(
+    "large_data_posterior",
+    forms.masses,
+    inference.grid_posterior,
+    [
+        Part(FLAT, lambda rng: (*many_tosses(rng), np.ones(9))),
+        Part(OTHER, lambda rng: (*many_tosses(rng), rng.permutation(9) + 1.0)),
+        Part(FAR, far_case, shared=1, personal=1),
+    ],
+    checked="Thousands of tosses, with flat and uneven priors, and with a step prior that rules "
+    "out the values that the data favour.",
+)
+
+
+@large_data_posterior.mistake("Underflow")
+def _(successes, trials, grid, prior):
+    """Every product is too small to store, so normalising divides 0 by 0. Taking logs helps only if
+    the largest log is brought up to 0 before they are turned back."""
+    return normalised(np.exp(log_likelihood(successes, trials - successes, grid)) * prior)
+
+
+@large_data_posterior.mistake("Leaving log space too early", passes=[FLAT, OTHER])
+def _(successes, trials, grid, prior):
+    """This works while the prior allows the values that fit the data best. When it rules them out,
+    all that remains has underflowed to 0. Bring the prior in while still in logs, and then shift
+    by the largest log of the product."""
+    return normalised(from_logs(log_likelihood(successes, trials - successes, grid)) * prior)
+
+
+@large_data_posterior.mistake("Prior ignored", passes=[FLAT])
+def _(successes, trials, grid, prior):
+    """The result is the same whatever the prior. Even a great deal of data cannot revive a value
+    that the prior rules out."""
+    return from_logs(log_likelihood(successes, trials - successes, grid))
+
+
+@large_data_posterior.mistake("The prior is not logged", passes=[FLAT])
+def _(successes, trials, grid, prior):
+    """The prior itself was added to the log likelihood. A product becomes a sum only when both of
+    its factors are turned into logs."""
+    return from_logs(log_likelihood(successes, trials - successes, grid) + prior)
+
+
+@large_data_posterior.mistake("Trials for failures")
+def _(successes, trials, grid, prior):
+    r"""Every trial has been counted as a failure. $\log(1 - p)$ belongs only to the trials that did
+    not succeed."""
+    return from_logs(log_likelihood(successes, trials, grid) + np.log(prior))
+
+
+@large_data_posterior.mistake("Not normalised", when=is_rescaled)
+def _(successes, trials, grid, prior):
+    """The shape is right, but the numbers do not add up to 1. Shifting the logs makes the largest
+    weight 1; step 5 is still needed."""
+    logs = log_likelihood(successes, trials - successes, grid) + np.log(prior)
+    return np.exp(logs - logs.max())
+
+
+# The peak, and the curve around it
+
+
+def one_peak(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    grid = some_grid(rng)
+    return grid, normalised(rng.permutation(len(grid)) + 1.0)
+
+
+grid_map = Function(
+    "grid_map",
+    forms.probability,
+    inference.grid_map,
+    [Part("posteriors", one_peak, fixed=SUMMARY_CASES.fixed)],
+    checked="Other grids and posteriors, each with one most probable point.",
+)
+
+
+@grid_map.mistake("The MAP's index for its value")
+def _(grid, posterior):
+    """This is the position of the peak in the array. The estimate is the value of $p$ that the grid
+    has at that position."""
+    return np.argmax(posterior)
+
+
+@grid_map.mistake("The height of the peak for its place")
+def _(grid, posterior):
+    """This is how probable the best grid point is. The estimate is that point's value of $p$."""
+    return np.max(posterior)
+
+
+@grid_map.mistake("The mean for the MAP")
+def _(grid, posterior):
+    """This is the posterior's balance point. The MAP is where it is highest, and the two differ
+    when the posterior is lopsided."""
+    return np.sum(grid * posterior)
+
+
+def curvature(successes: int, trials: int, p: float) -> float:
+    return successes / p**2 + (trials - successes) / (1 - p) ** 2
+
+
+def normal_for(successes: int, trials: int) -> inference.Normal:
+    return inference.Beta(1, 1).update(successes, trials).quadratic_approximation()
+
+
+quadratic_approximation = Function(
+    "quadratic_approximation",
+    forms.pair,
+    normal_for,
+    [Part("tosses", some_tosses, fixed=[(35, 50)])],
+    tolerance=6e-4,
+    checked="The mode and the standard deviation for other data, to three decimals.",
+)
+
+
+@quadratic_approximation.mistake("The variance for the standard deviation")
+def _(successes, trials):
+    """The mode is right, but the second number is the square of the standard deviation."""
+    mode = successes / trials
+    return mode, 1 / curvature(successes, trials, mode)
+
+
+@quadratic_approximation.mistake("Sharper peak, wider curve")
+def _(successes, trials):
+    """Here the spread grows with the curvature. A sharply bent peak is a narrow one, so the spread
+    must shrink as the curvature grows."""
+    mode = successes / trials
+    return mode, np.sqrt(curvature(successes, trials, mode))
+
+
+@quadratic_approximation.mistake("The exact moments for the approximation")
+def _(successes, trials):
+    """These are the mean and standard deviation of the exact posterior. The quadratic approximation
+    looks only at the peak: where it is, and how sharply it bends."""
+    mean = (successes + 1) / (trials + 2)
+    return mean, np.sqrt(mean * (1 - mean) / (trials + 3))
+
+
+DATA_SETS = {"A": (6, 9), "B": (1, 10), "C": (24, 36), "D": (10, 100), "E": (198, 200)}
+
+
+def impossible_share(successes: int, trials: int) -> float:
+    mode, sd = normal_for(successes, trials)
+    return special.ndtr(-mode / sd) + special.ndtr((mode - 1) / sd)
+
+
+poor_fits = Choice(
+    "poor_fits",
+    forms.some_of(*DATA_SETS),
+    [letter for letter, data in DATA_SETS.items() if impossible_share(*data) > 0.05],
+    checked="Which of the five data sets you chose.",
+)
+
+
+@poor_fits.mistake("Blaming small samples alone")
+def _():
+    """The number of tosses does not settle it. What counts is how many standard deviations lie
+    between the peak and the nearer end."""
+    return ["A", "B"]
+
+
+@poor_fits.mistake("Judging by the proportion alone")
+def _():
+    """How near the peak is to an end does not settle it. Measure that distance in standard
+    deviations, which shrink as the data grow."""
+    return ["B", "D", "E"]
+
+
+grid_limits = Written(
+    "grid_limits",
+    rubric=[
+        (1, "More data make the posterior narrower, so the points must be closer to trace it."),
+        (
+            1,
+            "Chooses the quadratic approximation, because the grid grows exponentially with the "
+            "parameters, and names a check: a peak near a boundary, skew or several peaks.",
+        ),
+    ],
+)

@@ -1,0 +1,518 @@
+"""Beta priors, the conjugate update, and maximum likelihood beside Bayes."""
+
+from functools import cache
+
+import numpy as np
+from scipy import special
+
+from bayes_ex import inference
+from bayes_ex.questions import (
+    Choice,
+    Function,
+    Part,
+    Property,
+    Random,
+    Value,
+    Written,
+    chance,
+    forms,
+)
+
+SHIFTS, WORDS = 21, 130
+FLAT, OTHER = "flat priors", "other priors"
+
+story_assumptions = Choice(
+    "story_assumptions",
+    forms.some_of("A", "B", "C", "D"),
+    ["A", "C"],
+    checked="Which of the four statements you chose.",
+)
+
+
+@story_assumptions.mistake("Independence overlooked")
+def _():
+    """The story assumes more than this. The likelihood multiplies the words' probabilities
+    together: what has to be true for that to be allowed?"""
+    return ["A"]
+
+
+@story_assumptions.mistake("Two outcomes taken for even chances")
+def _():
+    """That a word either shifts or stays does not make the two equally likely. How likely a shift
+    is, is the very thing that the model leaves open."""
+    return ["A", "B", "C"]
+
+
+# Three priors, judged by their property
+
+
+def falls(shapes: np.ndarray) -> bool:
+    a, b = shapes
+    return a <= 1 <= b and a != b
+
+
+def is_flat(shapes: np.ndarray) -> bool:
+    return bool(np.all(shapes == 1))
+
+
+def is_hill(shapes: np.ndarray) -> bool:
+    return bool(np.all(shapes > 1))
+
+
+def in_the_extremes(shapes: np.ndarray) -> float:
+    return 1 - inference.Beta(*shapes).probability_between(0.05, 0.95)
+
+
+def verify_no_extremes(shapes: np.ndarray) -> str | None:
+    # The explorer shows four decimals, and what it shows as 0.0100 has to pass.
+    if (share := round(in_the_extremes(shapes), 4)) <= 0.01:
+        return None
+    return f"This prior gives the extremes probability {share:.4f}, which is more than 0.01."
+
+
+prior_near_zero = Property(
+    "prior_near_zero",
+    forms.beta_shapes,
+    lambda: (1, 3),
+    verify=lambda shapes: None if falls(shapes) else "Its density does not fall all the way to 1.",
+    checked="That the density falls all the way from 0 to 1. Any such prior passes.",
+)
+
+
+@prior_near_zero.mistake("The prior leans the wrong way", when=lambda shapes: falls(shapes[::-1]))
+def _():
+    """This density rises towards 1. Think of `a` as successes and `b` as failures that you imagine
+    having seen: which of them would make you expect a small $p$?"""
+    return 3, 1
+
+
+@prior_near_zero.mistake("A hill for a slope", when=is_hill)
+def _():
+    """This density starts at zero and climbs to a peak before it falls, so the values nearest 0 are
+    not the most plausible. It has to fall from the very start."""
+    return 2, 8
+
+
+@prior_near_zero.mistake("A flat prior for a slope", when=is_flat)
+def _():
+    """This prior finds every value equally plausible, so it does not favour those near 0."""
+    return 1, 1
+
+
+prior_near_one = Property(
+    "prior_near_one",
+    forms.beta_shapes,
+    lambda: (3, 1),
+    verify=lambda shapes: None if falls(shapes[::-1]) else "Its density does not rise all the way.",
+    checked="That the density rises all the way from 0 to 1. Any such prior passes.",
+)
+
+
+@prior_near_one.mistake("The prior leans the wrong way", when=falls)
+def _():
+    """This density is highest at 0. Think of `a` as successes and `b` as failures that you imagine
+    having seen: which of them would make you expect a large $p$?"""
+    return 1, 3
+
+
+@prior_near_one.mistake(
+    "A hill for a slope", when=lambda shapes: is_hill(shapes) and shapes[0] > shapes[1]
+)
+def _():
+    """This density peaks and then drops to zero at 1, so the values nearest 1 are not the most
+    plausible. It has to rise to the very end."""
+    return 8, 2
+
+
+prior_no_extremes = Property(
+    "prior_no_extremes",
+    forms.beta_shapes,
+    lambda: (5, 5),
+    verify=verify_no_extremes,
+    checked="That the two extremes together have probability 0.01 or less. Any such prior passes.",
+)
+
+
+@prior_no_extremes.mistake("A U-shaped prior", when=lambda shapes: np.all(shapes < 1))
+def _():
+    """With both shapes below 1 the density piles up at 0 and at 1, which makes the extremes the
+    most plausible values of all."""
+    return 0.5, 0.5
+
+
+@prior_no_extremes.mistake("A flat prior rules nothing out", when=is_flat)
+def _():
+    """The extremes make up a tenth of the range, so a flat prior gives them probability 0.1."""
+    return 1, 1
+
+
+@prior_no_extremes.mistake("Too much left in the extremes", when=is_hill)
+def _():
+    """A hill is the right kind of shape, but this one leaves more than 0.01 below 0.05 and above
+    0.95 together. The explorer shows that total."""
+    return 2, 2
+
+
+# The prior predictive check
+
+
+def lopsided_prior(rng: np.random.Generator) -> tuple[float, float, int, int]:
+    """Wide enough to differ from any binomial, and lopsided enough to differ from its mirror."""
+    a, b = rng.permutation([rng.uniform(0.8, 1.2), rng.uniform(2, 2.8)]).round(1).tolist()
+    return a, b, int(rng.integers(24, 31)), int(rng.integers(650, 750))
+
+
+@cache
+def predictive(a: float, b: float, trials: int) -> np.ndarray:
+    return inference.Beta(a, b).predictive(trials)
+
+
+def counts_fit(counts: np.ndarray, probabilities: np.ndarray) -> bool:
+    if forms.counts.flaw(counts) or counts.max() >= len(probabilities):
+        return False
+    tally = np.bincount(counts.round().astype(int), minlength=len(probabilities))
+    return chance.frequencies_fit(tally, probabilities)
+
+
+def verify_predictions(counts: np.ndarray, a, b, trials, size) -> str | None:
+    if len(counts) != size:
+        return f"It gives {len(counts)} counts, but `size` is {size}."
+    if counts.max() > trials:
+        return f"It gives a count of {counts.max():g} from only {trials} words."
+    if not counts_fit(counts, predictive(a, b, trials)):
+        return "The counts are not spread as this prior predicts, by far more than chance allows."
+    return None
+
+
+def share_one_p(counts: np.ndarray, a, b, trials, size) -> bool:
+    p = np.clip(counts.mean() / trials, 0, 1)
+    binomial = [inference.binomial_likelihood(k, trials, p) for k in range(trials + 1)]
+    return len(counts) == size and counts_fit(counts, np.array(binomial))
+
+
+def share_the_mean(counts: np.ndarray, a, b, trials, size) -> bool:
+    return share_one_p(counts, a, b, trials, size) and chance.count_fits(
+        int(counts.sum()), trials * size, a / (a + b)
+    )
+
+
+prior_predictive = Random(
+    "prior_predictive",
+    forms.counts,
+    lambda a, b, trials, size: inference.predictive_counts(
+        inference.Beta(a, b).sample(size, rng := np.random.default_rng()), trials, rng
+    ),
+    [Part("priors", lopsided_prior, shared=1, personal=2)],
+    verify=verify_predictions,
+    checked="The number of counts and their distribution, for three other priors.",
+)
+
+
+@prior_predictive.mistake("The prior's uncertainty is averaged away", when=share_the_mean)
+def _(a, b, trials, size):
+    """The counts vary only as they would if $p$ were known to be the prior mean. That happens when
+    the mean is plugged in, and also when each word gets its own $p$. All the words of one
+    simulation share one drawn value."""
+    return np.random.binomial(trials, a / (a + b), size)
+
+
+@prior_predictive.mistake("One p for every simulation", when=share_one_p)
+def _(a, b, trials, size):
+    """All the simulations share one value of $p$, so they show what that value predicts and not
+    what the prior does. Each simulation starts with a fresh draw."""
+    return np.random.binomial(trials, np.random.beta(a, b), size)
+
+
+@prior_predictive.mistake(
+    "Counting the words that stay",
+    when=lambda counts, a, b, trials, size: (
+        not forms.counts.flaw(counts) and not verify_predictions(counts, b, a, trials, size)
+    ),
+)
+def _(a, b, trials, size):
+    """The counts are the mirror image of the right ones. Either the words that stay were counted,
+    or `a` and `b` changed places."""
+    return np.random.binomial(trials, np.random.beta(b, a, size))
+
+
+@prior_predictive.mistake(
+    "Proportions for counts",
+    when=lambda counts, *case: (
+        counts.min() >= 0 and counts.max() <= 1 and forms.counts.flaw(counts)
+    ),
+)
+def _(a, b, trials, size):
+    """These are numbers between 0 and 1. A prediction is about what could be observed: a whole
+    number of shifts among the words."""
+    return np.random.beta(a, b, size)
+
+
+predictions_read = Written(
+    "predictions_read",
+    rubric=[
+        (1, "Describes both: flat spreads evenly over 0 to 130; the third avoids the ends."),
+        (1, "Says where 21 falls under each, in line with their own prior, and what that implies."),
+    ],
+)
+
+
+# The conjugate update
+
+
+def some_words(rng: np.random.Generator) -> tuple[int, int]:
+    shifts = int(rng.integers(3, 20))
+    return shifts, 2 * shifts + int(rng.integers(5, 60))
+
+
+def some_shapes(rng: np.random.Generator) -> list[float]:
+    return rng.permutation([rng.choice([1.5, 2, 3]), rng.choice([4, 5.5, 7])]).tolist()
+
+
+def conjugate(a: float, b: float, successes: int, trials: int) -> tuple[float, float]:
+    posterior = inference.Beta(a, b).update(successes, trials)
+    return posterior.a, posterior.b
+
+
+update_beta = Function(
+    "update_beta",
+    forms.beta_shapes,
+    conjugate,
+    [
+        Part(FLAT, lambda rng: (1, 1, *some_words(rng))),
+        Part(OTHER, lambda rng: (*some_shapes(rng), *some_words(rng)), weight=2),
+    ],
+    checked="Other data, with the flat prior and with other priors.",
+)
+
+
+@update_beta.mistake("Trials for failures")
+def _(a, b, successes, trials):
+    """The second shape has grown by every trial, so the successes were counted on both sides. It
+    keeps count of the failures alone."""
+    return a + successes, b + trials
+
+
+@update_beta.mistake("Successes and failures swapped")
+def _(a, b, successes, trials):
+    """The successes went to `b` and the failures to `a`. Successes should pull the posterior
+    towards 1, and it is `a` that does so."""
+    return a + trials - successes, b + successes
+
+
+@update_beta.mistake("The shapes are returned in the wrong order")
+def _(a, b, successes, trials):
+    """Both numbers are right, but the shape that counts successes comes first."""
+    return b + trials - successes, a + successes
+
+
+@update_beta.mistake("The prior's a and b are swapped", passes=[FLAT])
+def _(a, b, successes, trials):
+    """The data are counted rightly, but the prior's two shapes have changed places. That goes
+    unnoticed only when they are equal."""
+    return b + successes, a + trials - successes
+
+
+@update_beta.mistake("Prior dropped")
+def _(a, b, successes, trials):
+    """These are the counts in the data alone. The posterior starts from the prior's shapes: with no
+    data at all, it must be the prior."""
+    return successes, trials - successes
+
+
+@update_beta.mistake("A flat prior is assumed", passes=[FLAT])
+def _(a, b, successes, trials):
+    """The update starts from the flat prior, whatever `a` and `b` are."""
+    return 1 + successes, 1 + trials - successes
+
+
+@update_beta.mistake("Exponents for shapes")
+def _(a, b, successes, trials):
+    """Both numbers are 1 too small. They are the exponents of $p$ and $1 - p$, and a beta's
+    exponents are each one less than its shapes."""
+    return a + successes - 1, b + trials - successes - 1
+
+
+@update_beta.mistake("A flat prior on top of the prior")
+def _(a, b, successes, trials):
+    """Both numbers are 1 too large. The ones in the flat prior's posterior are that prior's own
+    shapes, not a part of the rule."""
+    return a + successes + 1, b + trials - successes + 1
+
+
+def beta_and_grid(rng: np.random.Generator) -> tuple:
+    return *some_shapes(rng), np.linspace(0, 1, rng.integers(7, 13))
+
+
+beta_on_grid = Function(
+    "beta_on_grid",
+    forms.masses,
+    lambda a, b, grid: inference.normalize(inference.Beta(a, b).pdf(grid)),
+    [Part("betas", beta_and_grid)],
+    checked="Other shapes and other grids.",
+)
+
+
+@beta_on_grid.mistake("A density where probabilities were asked")
+def _(a, b, grid):
+    """These are heights of the density, which can be above 1. Probabilities for the grid points
+    have the same proportions, but add up to 1."""
+    return grid ** (a - 1) * (1 - grid) ** (b - 1) / special.beta(a, b)
+
+
+@beta_on_grid.mistake("Shapes for exponents")
+def _(a, b, grid):
+    """The shapes were used as the exponents. Beta(1, 1) is flat, so what must its exponents be?"""
+    heights = grid**a * (1 - grid) ** b
+    return heights / heights.sum()
+
+
+prior_matters = Written(
+    "prior_matters",
+    rubric=[
+        (1, "Compares the panels: the prior shows at 5 and 10 words and much less at 130."),
+        (1, "Explains it by weight: the prior counts like a + b words, which the data outnumber."),
+        (
+            1,
+            "Names a prior that still matters: a very strong one, above all far from the data.",
+        ),
+    ],
+)
+
+
+# Bayes beside maximum likelihood
+
+DIATONES = inference.Beta(1, 1).update(SHIFTS, WORDS)
+
+
+def mean_and_sd(update) -> tuple[float, float]:
+    posterior = inference.Beta(*update(1, 1, SHIFTS, WORDS))
+    return posterior.mean, posterior.sd
+
+
+diatone_summary = Value(
+    "diatone_summary",
+    forms.pair,
+    mean_and_sd,
+    follows=[update_beta],
+    checked="The posterior mean and standard deviation, to three decimals.",
+)
+
+
+@diatone_summary.mistake("The mode for the mean")
+def _():
+    """The first number is the share of words that shifted, which is where this posterior peaks. Its
+    longer right tail puts the mean a little higher."""
+    return DIATONES.mode, DIATONES.sd
+
+
+@diatone_summary.mistake("The variance for the standard deviation")
+def _():
+    """The mean is right, but the second number is the square of the standard deviation."""
+    return DIATONES.mean, DIATONES.sd**2
+
+
+diatone_interval = Value(
+    "diatone_interval",
+    forms.interval,
+    lambda update: inference.Beta(*update(1, 1, SHIFTS, WORDS)).percentile_interval(0.95),
+    follows=[update_beta],
+    checked="Both ends of the interval, to three decimals.",
+)
+
+
+@diatone_interval.mistake("Tails not halved")
+def _():
+    """This leaves 5% in each tail, so it holds 90%. The two tails share the 5% that is left out."""
+    return DIATONES.percentile_interval(0.9)
+
+
+@diatone_interval.mistake("A normal interval for a skewed posterior")
+def _():
+    """This is the mean give or take 1.96 standard deviations. The posterior is not symmetric, so
+    the two tails then hold unequal amounts. Ask the beta itself for its quantiles."""
+    return DIATONES.mean - 1.96 * DIATONES.sd, DIATONES.mean + 1.96 * DIATONES.sd
+
+
+@cache
+def classical() -> np.ndarray:
+    """The maximum likelihood estimate and the ends of its profile interval."""
+    best = inference.maximum_likelihood(SHIFTS, WORDS)
+    return np.array([best, *inference.profile_interval(SHIFTS, WORDS)])
+
+
+ml_estimates = Value(
+    "ml_estimates",
+    forms.probabilities.of(3),
+    classical,
+    checked="The estimate and both ends of its interval, to three decimals.",
+)
+
+
+@ml_estimates.mistake("Log-odds for a probability")
+def _():
+    """These are still log-odds, which can be any number. A probability lies between 0 and 1."""
+    return special.logit(classical())
+
+
+@ml_estimates.mistake("Odds for a probability")
+def _():
+    """Undoing the log gives odds: shifts for each word that stays. A probability is shifts out of
+    all the words, so one more step is needed."""
+    return classical() / (1 - classical())
+
+
+@ml_estimates.mistake("The probability of staying")
+def _():
+    """These are the probabilities that a word does not shift. Negative log-odds belong to a
+    probability below a half."""
+    return 1 - classical()
+
+
+interval_meanings = Choice(
+    "interval_meanings",
+    forms.matching("ABC", ["credible", "confidence", "neither"]),
+    {"A": "confidence", "B": "neither", "C": "credible"},
+    checked="The kind of interval that you gave each statement.",
+)
+
+
+@interval_meanings.mistake("Credible and confidence swapped")
+def _():
+    """Only an interval that comes from a posterior can give a probability for $p$ itself. The other
+    kind makes a promise about a method, used again and again."""
+    return {"A": "credible", "B": "neither", "C": "confidence"}
+
+
+@interval_meanings.mistake("An interval for p read as one for new data")
+def _():
+    """Both intervals are about the parameter. What a new sample will show is a prediction, which
+    has that sample's own randomness on top."""
+    return {"A": "confidence", "B": "confidence", "C": "credible"}
+
+
+def weak_prior_mode(update) -> float:
+    a, b = update(2, 2, 0, 3)
+    return (a - 1) / (a + b - 2)
+
+
+weak_prior_map = Value(
+    "weak_prior_map",
+    forms.probability,
+    weak_prior_mode,
+    follows=[update_beta],
+    checked="The MAP estimate, to three decimals.",
+)
+
+
+@weak_prior_map.mistake("The mean for the mode")
+def _():
+    """This is the posterior's balance point. The MAP estimate is its peak, which lies nearer to 0
+    in a posterior with a long right tail."""
+    return inference.Beta(2, 2).update(0, 3).mean
+
+
+@weak_prior_map.mistake("Maximum likelihood for the MAP")
+def _():
+    """This is the peak of the likelihood alone. The prior's density is zero there, so the posterior
+    cannot peak there."""
+    return inference.maximum_likelihood(0, 3)

@@ -1,0 +1,58 @@
+"""Each way of computing a grid posterior earns the parts that it really handles."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from bayes_ex.questions import Key
+from bayes_ex.questions.question import attempt
+
+PATH = Path(__file__).parents[2] / "keys" / "ps4_grid.py"
+QUESTIONS = Key.from_source(PATH.read_text(encoding="utf-8"), str(PATH)).questions
+
+
+def powers(k, n, grid, prior):
+    products = [weight * p**k * (1 - p) ** (n - k) for p, weight in zip(grid, prior, strict=True)]
+    return [product / sum(products) for product in products]
+
+
+def binomial(k, n, grid, prior):
+    products = stats.binom.pmf(k, n, grid) * prior
+    return products / products.sum()
+
+
+def softmax(k, n, grid, prior):
+    return special.softmax(np.log(prior) + k * np.log(grid) + (n - k) * np.log1p(-grid))
+
+
+def peak_of_one(k, n, grid, prior):
+    posterior = softmax(k, n, grid, prior)
+    return posterior / posterior.max()
+
+
+def area_of_one(k, n, grid, prior):
+    posterior = softmax(k, n, grid, prior)
+    return posterior / np.trapezoid(posterior, grid)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "points", "mistake"),
+    [
+        ("grid_posterior", powers, 3, None),
+        ("grid_posterior", binomial, 3, None),
+        ("grid_posterior", softmax, 3, None),
+        ("grid_posterior", peak_of_one, 0, "Not normalised"),
+        ("grid_posterior", area_of_one, 0, "A density where probabilities were asked"),
+        ("large_data_posterior", softmax, 3, None),
+        ("large_data_posterior", binomial, 2, "Leaving log space too early"),
+        ("large_data_posterior", powers, 0, "Underflow"),
+    ],
+)
+def test_points_and_diagnosis(name, answer, points, mistake):
+    question = QUESTIONS[name]
+    for cases in map(question.cases, range(10)):
+        verdict = question.judge(cases, [attempt(answer, case.args) for case in cases])
+        assert 3 * verdict.credit == pytest.approx(points)
+        assert (verdict.mistake and verdict.mistake.name) == mistake

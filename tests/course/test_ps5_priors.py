@@ -1,0 +1,60 @@
+"""Priors are judged by their property, and simulations however they draw their numbers."""
+
+import itertools
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from bayes_ex import inference
+from bayes_ex.kit import priors
+from bayes_ex.questions import Attempt, Key
+from bayes_ex.questions.question import attempt
+
+PATH = Path(__file__).parents[2] / "keys" / "ps5_priors.py"
+QUESTIONS = Key.from_source(PATH.read_text(encoding="utf-8"), str(PATH)).questions
+SHAPES = [0.2, 0.9, 1, 1.1, 2, 2.2, 3, 12, 40]
+
+
+def passes(name, shapes):
+    return QUESTIONS[name].judge(QUESTIONS[name].cases(0), [Attempt(shapes)]).credit == 1
+
+
+def test_a_prior_passes_exactly_when_it_has_the_property():
+    p = np.linspace(1e-6, 1 - 1e-6, 200)
+    for shapes in itertools.product(SHAPES, SHAPES):
+        slopes = np.diff(stats.beta.logpdf(p, *shapes))
+        extremes = stats.beta.cdf(0.05, *shapes) + stats.beta.sf(0.95, *shapes)
+        assert passes("prior_near_zero", shapes) == (slopes < 0).all(), shapes
+        assert passes("prior_near_one", shapes) == (slopes > 0).all(), shapes
+        assert passes("prior_no_extremes", shapes) == (extremes <= 0.01), shapes
+
+
+def word_by_word(a, b, trials, size):
+    rng = random.Random(size)
+    chances = [rng.betavariate(a, b) for _ in range(size)]
+    return [sum(rng.random() < p for _ in range(trials)) for p in chances]
+
+
+def in_one_step(a, b, trials, size):
+    return np.sort(stats.betabinom.rvs(trials, a, b, size=size, random_state=size))
+
+
+@pytest.mark.parametrize("simulate", [word_by_word, in_one_step])
+def test_any_way_of_simulating_passes(simulate):
+    question = QUESTIONS["prior_predictive"]
+    for cases in map(question.cases, range(10)):
+        assert question.judge(cases, [attempt(simulate, c.args) for c in cases]).credit == 1
+
+
+def test_the_supplied_grid_result_is_the_grid_posterior():
+    grid = np.linspace(0, 1, 11)
+    posterior = inference.grid_posterior(4, 10, grid, inference.Beta(2, 2).pdf(grid))
+    np.testing.assert_allclose(priors.GRID_RESULT, posterior, atol=5e-5)
+
+
+def test_the_explorer_states_the_probability_of_the_extremes():
+    # Beta(2, 2) has 3p² − 2p³ below p, which is 0.00725 at each end.
+    assert "0.0145" in priors.draw_beta(2, 2).axes[0].get_title()
