@@ -233,7 +233,7 @@ def _(base_rate, sensitivity, specificity):
 @predictive_value.mistake(SPECIFICITY_AS_ERROR)
 def _(base_rate, sensitivity, specificity):
     """Your evidence counts the healthy people who test negative. It needs the healthy people who
-    test positive, and specificity is the rate of the former."""
+    test positive: the ones that specificity leaves over."""
     true_positive = sensitivity * base_rate
     return true_positive / (true_positive + specificity * (1 - base_rate))
 
@@ -258,6 +258,14 @@ def _(base_rate, sensitivity, specificity):
     can be."""
     true_positive = sensitivity * base_rate
     return true_positive / (true_positive + (1 - specificity))
+
+
+@predictive_value.mistake(ONE_BRANCH)
+def _(base_rate, sensitivity, specificity):
+    """Your answer is always 1, as if no healthy person ever tested positive. The evidence has to
+    count the false positives as well as the true ones."""
+    true_positive = sensitivity * base_rate
+    return true_positive / true_positive
 
 
 @predictive_value.mistake("P(H | +) for P(D | +)")
