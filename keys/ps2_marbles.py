@@ -1,0 +1,552 @@
+"""The key to problem set 2: counting the ways in which a bag of marbles gives the draws."""
+
+import math
+
+import numpy as np
+
+from bayes_ex import inference
+from bayes_ex.questions import Choice, Function, Part, Value, Written, forms
+
+FACTORY = np.array([0, 5, 2, 1, 0])
+LONG_DRAWS = "BBWBWBBB"
+
+# Slips that run through several questions, and are charged once.
+ADDED = "Ways added instead of multiplied"
+NOT_REPLACED = "Marbles not put back"
+SWAPPED = "Colours swapped"
+ORDERINGS = "Every order of the draws counted"
+SHARE = "Share of the paths instead of their number"
+BLUE_ONLY = "White draws ignored"
+FIRST_ONLY = "Only the first draw counted"
+LAST_ONLY = "Only the last draw counted"
+PRIOR_ADDED = "Prior counts added instead of multiplied"
+
+BOTH_COLOURS = "draws of both colours"
+ONE_COLOUR = "draws of one colour"
+
+
+def mixed_draws(rng: np.random.Generator) -> str:
+    """Unequal numbers of the two colours, so that swapping them shows."""
+    blues, whites = rng.choice([1, 2, 3, 4], size=2, replace=False)
+    return "".join(rng.permutation(["B"] * blues + ["W"] * whites))
+
+
+def plain_draws(rng: np.random.Generator) -> str:
+    return str(rng.choice(["B", "W"])) * int(rng.integers(3, 7))
+
+
+def bag(rng: np.random.Generator) -> tuple[int, int]:
+    blue, white = rng.choice([2, 3, 4, 5], size=2, replace=False).tolist()
+    return blue, blue + white
+
+
+def prior_counts(rng: np.random.Generator) -> np.ndarray:
+    return rng.choice(np.arange(2, 30), size=rng.integers(4, 9), replace=False)
+
+
+all_paths = Value(
+    "all_paths", forms.count, lambda: 5**4, checked="The paths for five marbles and four draws."
+)
+
+
+@all_paths.mistake("Branches of the tree added")
+def _():
+    """This counts five branches for each draw. But every path so far splits into five at the
+    next draw, so the tree grows much faster than that."""
+    return 5 * 4
+
+
+@all_paths.mistake(NOT_REPLACED)
+def _():
+    """You have one marble fewer at each draw. Each marble goes back into the bag, so every draw
+    has as many branches as the first."""
+    return math.perm(5, 4)
+
+
+@all_paths.mistake("Marbles and draws exchanged")
+def _():
+    """This is the tree for four marbles and five draws. The marbles set how many branches leave
+    each fork, and the draws set how many times the tree forks."""
+    return 4**5
+
+
+@all_paths.mistake("Colours counted instead of marbles")
+def _():
+    """This is the number of sequences of two colours. Marbles of one colour look alike, but each
+    has a branch of its own."""
+    return 2**4
+
+
+bwb = Value(
+    "bwb_ways",
+    forms.counts.of(5),
+    lambda: np.array(inference.ways_table(4, "BWB")),
+    checked="The ways to draw BWB, for 0 to 4 blue marbles.",
+)
+
+
+@bwb.mistake(ADDED)
+def _():
+    """You added the choices at the three draws. Each way for the first draw can be followed by
+    each way for the second, and a bag that cannot give one of the draws has no way at all."""
+    return [blue + (4 - blue) + blue for blue in range(5)]
+
+
+@bwb.mistake(NOT_REPLACED)
+def _():
+    """You have one blue marble fewer for the last draw. The first went back into the bag, so the
+    same marble can be drawn twice."""
+    return [blue * (4 - blue) * (blue - 1) for blue in range(5)]
+
+
+@bwb.mistake(SWAPPED)
+def _():
+    """These counts have blue and white exchanged. The list starts from the bag with no blue
+    marbles, and two of the three draws were blue."""
+    return inference.ways_table(4, "WBW")
+
+
+@bwb.mistake(ORDERINGS)
+def _():
+    """You count two blues and a white in any order. That leaves the plausibilities as they are,
+    but the question asks for the paths that give this one order."""
+    return 3 * bwb.right
+
+
+@bwb.mistake(SHARE)
+def _():
+    """These are the shares of each tree's paths that survive. The question asks how many do."""
+    return bwb.right / 4**3
+
+
+count_ways = Function(
+    "count_ways",
+    forms.count,
+    inference.count_ways,
+    [
+        Part(
+            BOTH_COLOURS,
+            lambda rng: (*bag(rng), mixed_draws(rng)),
+            fixed=[(3, 7, "BWBB"), (0, 4, "WBW"), (5, 5, "BBW"), (1, 6, "BWWB")],
+            weight=2,
+        ),
+        Part(
+            ONE_COLOUR,
+            lambda rng: (*bag(rng), plain_draws(rng)),
+            fixed=[(3, 5, "BBB"), (2, 6, "WWW"), (4, 4, "BB"), (0, 3, "WW"), (2, 7, "W")],
+            shared=0,
+        ),
+    ],
+    checked="Other bags and other draws, with the all-white and all-blue bags among them.",
+)
+
+
+@count_ways.mistake(ADDED)
+def _(blue, bag_size, draws):
+    """You add the choices at each draw. But every path so far branches again at the next draw,
+    and a single impossible draw leaves no path at all."""
+    return sum(blue if draw == "B" else bag_size - blue for draw in draws)
+
+
+@count_ways.mistake(NOT_REPLACED)
+def _(blue, bag_size, draws):
+    """Your bag loses a marble at each draw. Here every marble goes back, so the bag is the same
+    each time."""
+    return math.perm(blue, draws.count("B")) * math.perm(bag_size - blue, draws.count("W"))
+
+
+@count_ways.mistake(SWAPPED)
+def _(blue, bag_size, draws):
+    """You count the white marbles for a blue draw, and the blue marbles for a white draw."""
+    return blue ** draws.count("W") * (bag_size - blue) ** draws.count("B")
+
+
+@count_ways.mistake(ORDERINGS, passes=[ONE_COLOUR])
+def _(blue, bag_size, draws):
+    """You multiply by the number of orders in which these colours could have come. That is
+    harmless once counts are normalised, but the ways are the paths that give this one order."""
+    blues, whites = draws.count("B"), draws.count("W")
+    return math.comb(len(draws), blues) * blue**blues * (bag_size - blue) ** whites
+
+
+@count_ways.mistake(SHARE)
+def _(blue, bag_size, draws):
+    """This is the probability of the draws: the share of the tree's paths that survive. The
+    question asks how many survive."""
+    return (blue / bag_size) ** draws.count("B") * (1 - blue / bag_size) ** draws.count("W")
+
+
+@count_ways.mistake(BLUE_ONLY)
+def _(blue, bag_size, draws):
+    """Only the blue draws change your count. A white draw is data too, and it can happen in as
+    many ways as there are white marbles."""
+    return blue ** draws.count("B")
+
+
+@count_ways.mistake(FIRST_ONLY)
+def _(blue, bag_size, draws):
+    """Your count stops after one draw. Check that you return it after the loop has finished."""
+    return blue if draws[0] == "B" else bag_size - blue
+
+
+@count_ways.mistake(LAST_ONLY)
+def _(blue, bag_size, draws):
+    """Each draw replaces your count so far, where it should build on it."""
+    return blue if draws[-1] == "B" else bag_size - blue
+
+
+table = Function(
+    "ways_table",
+    forms.counts,
+    inference.ways_table,
+    [
+        Part(BOTH_COLOURS, lambda rng: (int(rng.integers(5, 10)), mixed_draws(rng))),
+        Part(
+            ONE_COLOUR,
+            lambda rng: (int(rng.integers(3, 10)), plain_draws(rng)),
+            fixed=[(5, "BBB"), (2, "WW"), (6, "B")],
+            shared=0,
+        ),
+    ],
+    checked="The whole table, both ends included, for other bags and other draws.",
+)
+
+
+@table.mistake("All-blue bag left out")
+def _(bag_size, draws):
+    """Your table is one row short: it ends before the bag in which every marble is blue. Remember
+    that a Python range stops short of its end."""
+    blue = np.arange(bag_size)
+    return blue ** draws.count("B") * (bag_size - blue) ** draws.count("W")
+
+
+@table.mistake("All-white bag left out")
+def _(bag_size, draws):
+    """Your table is one row short: it starts from one blue marble. A bag with none is a
+    conjecture too."""
+    blue = np.arange(1, bag_size + 1)
+    return blue ** draws.count("B") * (bag_size - blue) ** draws.count("W")
+
+
+@table.mistake("Both one-colour bags left out")
+def _(bag_size, draws):
+    """Your table has only the bags that hold both colours. The other two are conjectures as well,
+    and it is for the data to rule them out."""
+    blue = np.arange(1, bag_size)
+    return blue ** draws.count("B") * (bag_size - blue) ** draws.count("W")
+
+
+@table.mistake(ADDED)
+def _(bag_size, draws):
+    """In each row you add the choices at each draw. But each way for one draw can be followed by
+    each way for the next."""
+    blue = np.arange(bag_size + 1)
+    return blue * draws.count("B") + (bag_size - blue) * draws.count("W")
+
+
+@table.mistake(NOT_REPLACED)
+def _(bag_size, draws):
+    """In each row the bag loses a marble at each draw. Here every marble goes back."""
+    blues, whites = draws.count("B"), draws.count("W")
+    return [math.perm(n, blues) * math.perm(bag_size - n, whites) for n in range(bag_size + 1)]
+
+
+@table.mistake(SWAPPED)
+def _(bag_size, draws):
+    """Your table is upside down, as if blue and white were exchanged. It should start from the
+    bag with no blue marbles."""
+    blue = np.arange(bag_size + 1)
+    return blue ** draws.count("W") * (bag_size - blue) ** draws.count("B")
+
+
+@table.mistake(ORDERINGS, passes=[ONE_COLOUR])
+def _(bag_size, draws):
+    """Every row is multiplied by the number of orders in which these colours could have come.
+    The ways are the paths that give this one order."""
+    blue, blues, whites = np.arange(bag_size + 1), draws.count("B"), draws.count("W")
+    return math.comb(len(draws), blues) * blue**blues * (bag_size - blue) ** whites
+
+
+@table.mistake(SHARE)
+def _(bag_size, draws):
+    """Each row gives the share of the tree's paths that survive. The question asks how many do."""
+    share = np.arange(bag_size + 1) / bag_size
+    return share ** draws.count("B") * (1 - share) ** draws.count("W")
+
+
+@table.mistake(BLUE_ONLY)
+def _(bag_size, draws):
+    """Only the blue draws change your counts. The white draws are data too."""
+    return np.arange(bag_size + 1) ** draws.count("B")
+
+
+@table.mistake(FIRST_ONLY)
+def _(bag_size, draws):
+    """Each row holds the ways for the first draw alone. The later draws have to count too."""
+    return [blue if draws[0] == "B" else bag_size - blue for blue in range(bag_size + 1)]
+
+
+@table.mistake(LAST_ONLY)
+def _(bag_size, draws):
+    """Each row holds the ways for the last draw alone. The earlier draws have to count too."""
+    return [blue if draws[-1] == "B" else bag_size - blue for blue in range(bag_size + 1)]
+
+
+order = Choice(
+    "same_ways",
+    forms.some_of("a", "b", "c", "d", "e"),
+    ["b", "d"],
+    checked="Every sequence with the same table as BWB, and no other.",
+)
+
+
+@order.mistake("Order taken to matter")
+def _():
+    """Write out the product for one bag and each sequence. Does a product change when its
+    factors are rearranged?"""
+    return []
+
+
+@order.mistake("Same share of blue taken for the same evidence")
+def _():
+    """More draws with the same share of blue favour the same bag, but more strongly. Each extra
+    draw is another factor in the count."""
+    return ["b", "c", "d"]
+
+
+@order.mistake("Mirror image taken for the same table")
+def _():
+    """Exchanging blue and white gives the same numbers in the opposite order, so they belong to
+    other conjectures."""
+    return ["a", "b", "d"]
+
+
+update = Function(
+    "update_ways",
+    forms.counts,
+    lambda prior_ways, draw: prior_ways * inference.ways_table(len(prior_ways) - 1, draw),
+    [
+        Part("a blue draw", lambda rng: (prior_counts(rng), "B")),
+        Part("a white draw", lambda rng: (prior_counts(rng), "W")),
+    ],
+    checked="Other prior counts, for bags of other sizes, after a blue draw and after a white one.",
+)
+
+
+@update.mistake(PRIOR_ADDED)
+def _(prior_ways, draw):
+    """You add the new ways to the prior counts. Each earlier path can be followed by each new
+    way, and a conjecture that was ruled out has to stay ruled out."""
+    blue = np.arange(len(prior_ways))
+    return prior_ways + (blue if draw == "B" else blue[::-1])
+
+
+@update.mistake("Prior counts thrown away")
+def _(prior_ways, draw):
+    """These are the ways for the new draw alone. What was known before it has been lost."""
+    blue = np.arange(len(prior_ways))
+    return blue if draw == "B" else blue[::-1]
+
+
+@update.mistake(SWAPPED)
+def _(prior_ways, draw):
+    """You treat a blue draw as white and a white draw as blue. The first entry is the bag with
+    no blue marbles."""
+    blue = np.arange(len(prior_ways))
+    return prior_ways * (blue[::-1] if draw == "B" else blue)
+
+
+@update.mistake("One marble too many in the bag", passes=["a blue draw"])
+def _(prior_ways, draw):
+    """You take the number of conjectures for the size of the bag. The conjectures start from no
+    blue marbles, so there are more of them than there are marbles."""
+    blue = np.arange(len(prior_ways))
+    return prior_ways * (blue if draw == "B" else len(prior_ways) - blue)
+
+
+@update.mistake("Every draw treated as blue", passes=["a blue draw"])
+def _(prior_ways, draw):
+    """Your update is the same whichever colour was drawn. After a white draw it is the white
+    marbles that count."""
+    return prior_ways * np.arange(len(prior_ways))
+
+
+@update.mistake(SHARE)
+def _(prior_ways, draw):
+    """You multiply by the probability of the draw. The counts stay in proportion, but they are
+    no longer numbers of paths."""
+    share = np.linspace(0, 1, len(prior_ways))
+    return prior_ways * (share if draw == "B" else 1 - share)
+
+
+factory = Value(
+    "factory_ways",
+    forms.counts.of(5),
+    lambda ways: FACTORY * ways,
+    follows=[bwb],
+    checked="The factory's counts combined with the draws BWB.",
+)
+
+
+@factory.mistake(PRIOR_ADDED)
+def _():
+    """You added the factory's counts to the ways. Each bag in the box could have given the draws
+    in each of its ways, just as if picking the bag were one more draw."""
+    return FACTORY + bwb.right
+
+
+@factory.mistake("Factory's counts ignored")
+def _():
+    """These are the ways for the draws alone, as if all five kinds of bag were equally common."""
+    return bwb.right
+
+
+@factory.mistake("Fourth draw included")
+def _():
+    """Your method is right, but you used the four draws BWBB. The question asks for the first
+    three."""
+    return FACTORY * inference.ways_table(4, "BWBB")
+
+
+@factory.mistake(SWAPPED)
+def _():
+    """You combined the factory's counts with the ways for two whites and a blue. The draws were
+    two blues and a white."""
+    return FACTORY * inference.ways_table(4, "WBW")
+
+
+@factory.mistake(ORDERINGS)
+def _():
+    """You count two blues and a white in any order. The ways are the paths that give this one
+    order."""
+    return 3 * factory.right
+
+
+normalise = Function(
+    "plausibilities",
+    forms.masses,
+    lambda ways: inference.normalize(ways),
+    [Part("counts", lambda rng: (prior_counts(rng),), fixed=[(np.array([0, 7, 0, 2, 11, 0]),)])],
+    tolerance=6e-4,
+    checked="Other lists of counts, of other lengths, with zeros among them.",
+)
+
+
+@normalise.mistake("Counts not normalised")
+def _(ways):
+    """These are still the counts. Plausibilities keep their proportions, but sum to 1."""
+    return ways
+
+
+@normalise.mistake("Divided by the largest count")
+def _(ways):
+    """This compares each conjecture with the best one, which then looks certain. It is the whole
+    list that has to come to 1."""
+    return ways / max(ways)
+
+
+@normalise.mistake("Divided by the number of conjectures")
+def _(ways):
+    """A plausibility is a conjecture's share of all the ways. How many conjectures there are does
+    not tell you how many ways there are."""
+    return ways / len(ways)
+
+
+@normalise.mistake("Ruled-out conjectures dropped")
+def _(ways):
+    """You leave out the conjectures with no ways. They keep their place with plausibility 0, so
+    that each position still stands for the same bag."""
+    return ways[ways > 0] / sum(ways)
+
+
+@normalise.mistake("Shares stored as whole numbers")
+def _(ways):
+    """Your shares have been cut down to whole numbers. That happens with `//`, and also when you
+    store a fraction in a NumPy array of integers, such as `ways` itself."""
+    return ways // sum(ways)
+
+
+mostly_blue = Value(
+    "mostly_blue",
+    forms.probability,
+    lambda ways_table, plausibilities: sum(
+        plausibilities(np.array(ways_table(10, LONG_DRAWS)))[6:]
+    ),
+    follows=[table, normalise],
+    checked="The probability of more than five blue marbles in ten, to three decimals.",
+)
+
+
+@mostly_blue.mistake("Exactly half counted as more than half")
+def _():
+    """You included the bag with five blue marbles. Position 5 of the table is exactly half."""
+    return inference.plausibilities(10, LONG_DRAWS)[5:].sum()
+
+
+@mostly_blue.mistake("Six blue marbles left out")
+def _():
+    """Your sum starts at seven blue marbles. Position 0 of the table is the bag with none."""
+    return inference.plausibilities(10, LONG_DRAWS)[7:].sum()
+
+
+@mostly_blue.mistake("Best conjecture taken for the whole statement")
+def _():
+    """This is the plausibility of the single best bag. Several bags are more than half blue, and
+    each of them makes the statement true."""
+    return inference.plausibilities(10, LONG_DRAWS).max()
+
+
+@mostly_blue.mistake("Share of blue draws for a probability about the bag")
+def _():
+    """This is the share of the draws that were blue. It estimates the share of blue marbles, but
+    does not say how sure you can be that this share is above a half."""
+    return LONG_DRAWS.count("B") / len(LONG_DRAWS)
+
+
+@mostly_blue.mistake("Prior for the posterior")
+def _():
+    """This is the probability before any draw, when all eleven conjectures count equally."""
+    return 5 / 11
+
+
+@mostly_blue.mistake(SWAPPED)
+def _():
+    """This is the probability that more than half of the marbles are white."""
+    return inference.plausibilities(10, LONG_DRAWS)[:5].sum()
+
+
+PARTS = {"parameter": "d", "likelihood": "e", "prior": "a", "posterior": "c"}
+names = Choice(
+    "bayes_names", forms.matching(PARTS, "abcde"), PARTS, checked="The letter for each name."
+)
+
+
+@names.mistake("Likelihood and posterior exchanged")
+def _():
+    """In everyday speech the two words are alike. Here the likelihood assumes a conjecture and
+    asks about the data, while the posterior takes the data and asks about the conjectures."""
+    return PARTS | {"likelihood": "c", "posterior": "e"}
+
+
+@names.mistake("Data taken for the parameter")
+def _():
+    """The draws are known: you saw them. A parameter is what you cannot see, and use the draws
+    to learn about."""
+    return PARTS | {"parameter": "b"}
+
+
+@names.mistake("Prior and likelihood exchanged")
+def _():
+    """The prior is what you could have written down without drawing a single marble. The
+    likelihood depends on what was drawn."""
+    return PARTS | {"likelihood": "a", "prior": "e"}
+
+
+zero_prior = Written(
+    "zero_prior",
+    rubric=[
+        (1, "Names the bag with three blue: repeated multiplication outweighs its small prior."),
+        (1, "Gives the all-blue bag exactly 0, because a prior count of 0 stays 0 for any data."),
+        (1, "Questions the prior or the model, and says what a change (a small prior) would do."),
+    ],
+)

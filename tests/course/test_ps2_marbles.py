@@ -1,0 +1,28 @@
+import pytest
+
+from bayes_ex import inference
+from bayes_ex.kit import marbles
+
+
+@pytest.mark.parametrize(("blue", "ways"), list(enumerate([0, 3, 8, 9, 0])))
+def test_the_tree_lights_up_as_many_paths_as_there_are_ways(blue, ways):
+    dots = [line for line in marbles.tree(blue, 4, "BWB").axes[0].lines if line.get_marker() == "o"]
+    tips = [dot for dot in dots if (dot.get_xydata() ** 2).sum() == pytest.approx(3**2)]
+    assert len(tips) == 4**3
+    assert sum(tip.get_markeredgecolor() == marbles.INK for tip in tips) == ways
+
+
+def columns(figure):
+    return [[text.get_text() for text in axes.texts] for axes in figure.axes if axes.texts]
+
+
+def test_the_tables_show_the_students_own_numbers():
+    update = marbles.show_update.__wrapped__(lambda: [0, 3, 8, 9, 0], lambda old, _: old * 500, "B")
+    assert columns(update) == [["0", "3", "8", "9", "0"], ["0", "1,500", "4,000", "4,500", "0"]]
+    shares = marbles.show_plausibilities.__wrapped__(lambda: (0, 1, 2), inference.normalize)
+    assert columns(shares) == [["0", "1", "2"], ["0", "0.333", "0.667"]]
+
+
+def test_a_table_waits_for_a_skipped_value(capsys):
+    marbles.show_plausibilities(eval("lambda: bwb_ways", {}), inference.normalize)
+    assert "Run this cell again when you have it" in capsys.readouterr().out
