@@ -1,0 +1,711 @@
+"""The key to problem set 3: the globe's data story, updating, and evaluating the model."""
+
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from bayes_ex import inference
+from bayes_ex.questions import Choice, Function, Part, Random, Value, Written, chance, forms
+
+THREE_DECIMALS = 6e-4
+FINE_GRID = np.linspace(0, 1, 1001)
+GLOBE_LIKELIHOOD = inference.binomial_likelihood(6, 9, FINE_GRID)
+JOINT_WATER, JOINT_LAND = np.array([[0.05, 0.10, 0.45], [0.15, 0.10, 0.15]])
+CANDIDATES, CANDIDATES_PRIOR = np.array([[0.3, 0.5, 0.7], [0.6, 0.3, 0.1]])
+
+# Slips that run through several questions, and are charged once.
+SWAPPED = "Likelihoods of water and land swapped"
+UNNORMALISED = "Posterior not normalised"
+LAND_AS_WATER = "Land given the likelihood of water"
+PRIOR_IGNORED = "Prior left out of the update"
+PRIOR_ADDED = "Likelihood added to the prior"
+REVERSED = "Grid reversed to get 1 − p"
+
+LONG_RUN = "water comes up independently, with probability p"
+FRESH_RUNS = "repeated calls vary as the story says"
+FLAT = "a flat prior"
+UNEVEN = "any prior"
+
+
+def some_tosses(rng: np.random.Generator) -> np.ndarray:
+    """Unequal numbers of waters and lands, so that swapping them shows."""
+    return rng.permutation(np.repeat([0, 1], rng.choice(np.arange(2, 7), 2, replace=False)))
+
+
+def some_runs(rng: np.random.Generator) -> tuple[np.ndarray]:
+    lengths = rng.integers(1, 7, size=rng.integers(3, 9))
+    return (np.repeat((np.arange(len(lengths)) + rng.integers(2)) % 2, lengths),)
+
+
+def grid_and_prior(rng: np.random.Generator, flat: bool) -> tuple[np.ndarray, np.ndarray]:
+    size = rng.choice([4, 5])
+    grid = np.sort(rng.choice(np.arange(3, 18), size, replace=False)) / 20
+    hundredths = [5, 15, 30, 50] if size == 4 else [5, 10, 15, 25, 45]
+    return grid, np.full(size, 1 / size) if flat else rng.permutation(hundredths) / 100
+
+
+def posterior_after(grid: np.ndarray, prior: np.ndarray, tosses: np.ndarray) -> np.ndarray:
+    return inference.grid_posterior(np.sum(tosses), np.size(tosses), grid, prior)
+
+
+def simulated_runs(p: float, n: int, calls: int) -> np.ndarray:
+    return inference.simulate_tosses(p, n * calls, np.random.default_rng()).reshape(calls, n)
+
+
+def follows_story(runs: np.ndarray, p: float, n: int, calls: int) -> str | None:
+    if runs.shape != (calls, n):
+        return f"Each call should return {n} tosses."
+    if not np.isin(runs, (0, 1)).all():
+        return "Every toss should be 1 or 0."
+    if not share_fits(runs, p):
+        return f"{runs.mean():.0%} of the tosses are water, too far from {p:.0%} to be chance."
+    # Pairs that share no toss are independent trials, so this test is exact too.
+    unlike = runs[:, :-1:2] != runs[:, 1::2]
+    if not chance.count_fits(int(unlike.sum()), unlike.size, 2 * p * (1 - p)):
+        return "The tosses are not independent: neighbours agree too often, or too seldom."
+    if calls > 1 and not totals_fit(runs, p):
+        return "The number of waters does not vary from call to call as it would by chance."
+    return None
+
+
+def share_fits(runs: np.ndarray, p: float) -> bool:
+    return bool(np.isin(runs, (0, 1)).all()) and chance.count_fits(int(runs.sum()), runs.size, p)
+
+
+def totals_fit(runs: np.ndarray, p: float) -> bool:
+    n = runs.shape[1]
+    expected = [inference.binomial_likelihood(waters, n, p) for waters in range(n + 1)]
+    return chance.frequencies_fit(np.bincount(runs.sum(1).astype(int), minlength=n + 1), expected)
+
+
+def mixed_with_share(runs: np.ndarray, p: float, n: int) -> bool:
+    return runs.shape[1] == n and np.ptp(runs, axis=1).any() and share_fits(runs, p)
+
+
+def set_share(runs: np.ndarray, p: float, n: int) -> bool:
+    return runs.shape[1] == n and bool(np.all(abs(runs.sum(1) - p * n) <= 1))
+
+
+def all_alike(runs: np.ndarray) -> bool:
+    return bool(np.all(runs == runs[0]))
+
+
+simulator = Random(
+    "simulate_tosses",
+    replace(forms.table, description="a list or array of ones and zeros"),
+    simulated_runs,
+    [
+        Part(
+            LONG_RUN,
+            lambda rng: (int(rng.integers(72, 86)) / 100, 900, 1),
+            fixed=[(0.15, 800, 1)],
+            shared=0,
+            personal=1,
+        ),
+        Part(
+            FRESH_RUNS, lambda rng: (int(rng.integers(76, 86)) / 100, 8, 200), shared=0, personal=1
+        ),
+    ],
+    through="""
+def adapt(simulate_tosses):
+    return lambda p, n, calls: [simulate_tosses(p, n) for _ in range(calls)]
+""",
+    verify=follows_story,
+    checked="The share of water, the independence of neighbours, and how 200 calls vary. A right "
+    "simulator fails these tests less than once in a million.",
+)
+
+
+@simulator.mistake(
+    "Water drawn with probability 1 − p",
+    when=lambda runs, p, n, calls: mixed_with_share(runs, 1 - p, n),
+)
+def _(p, n):
+    """Your globe gives land with probability $p$. Check which outcome is coded as 1, and which
+    way your comparison points."""
+    return (np.random.random(n) > p).astype(int)
+
+
+@simulator.mistake(
+    "A fair coin whatever p is", when=lambda runs, p, n, calls: mixed_with_share(runs, 0.5, n)
+)
+def _(p, n):
+    """Water and land come up equally often. The chance of water has to follow `p`."""
+    return np.random.choice([0, 1], size=n)
+
+
+@simulator.mistake(
+    "The number of waters instead of the tosses",
+    when=lambda runs, p, n, calls: runs.size == calls and runs.max() > 1,
+)
+def _(p, n):
+    """You return a single total. The question asks for the tosses themselves, in order."""
+    return np.random.binomial(n, p)
+
+
+@simulator.mistake(
+    "One toss copied n times",
+    when=lambda runs, p, n, calls: (
+        runs.shape == (calls, n)
+        and not np.ptp(runs, axis=1).any()
+        and (calls == 1 or not all_alike(runs))
+    ),
+)
+def _(p, n):
+    """All the tosses of a call are the same. Each toss needs a random number of its own."""
+    return [int(np.random.random() < p)] * n
+
+
+@simulator.mistake(
+    "Seed set inside the simulator",
+    when=lambda runs, p, n, calls: runs.shape == (calls, n) and all_alike(runs),
+    passes=[LONG_RUN],
+)
+def _(p, n):
+    """Every call gives the very same tosses. A seed inside the function restarts the random
+    numbers each time, so repeating the experiment tells you nothing new."""
+    return (np.random.default_rng(1).random(n) < p).astype(int)
+
+
+@simulator.mistake(
+    "A set number of waters, shuffled",
+    when=lambda runs, p, n, calls: set_share(runs, p, n),
+    passes=[LONG_RUN],
+)
+def _(p, n):
+    """The order varies, but the number of waters never does. In the story each toss is decided
+    by itself, so the total is random too."""
+    return np.random.permutation(np.arange(n) < round(p * n)).astype(int)
+
+
+running = Function(
+    "running_waters",
+    forms.counts,
+    lambda tosses: [waters for waters, _ in inference.running_counts(tosses)],
+    [Part("tosses", lambda rng: (some_tosses(rng),), fixed=[(np.array([1, 1, 0, 1, 0, 0, 1]),)])],
+    checked="Other sequences of tosses, of other lengths.",
+)
+
+
+@running.mistake("Only the final count of waters")
+def _(tosses):
+    """This is the score at the end. The question asks for the score after every toss."""
+    return sum(tosses)
+
+
+@running.mistake("Current toss not counted")
+def _(tosses):
+    """Each of your counts stops just before its toss. It should include that toss."""
+    return [sum(tosses[:place]) for place in range(len(tosses))]
+
+
+@running.mistake("A count before the first toss")
+def _(tosses):
+    """Your list starts with a 0 for the time before any toss, so it is one entry too long."""
+    return [0, *np.cumsum(tosses)]
+
+
+@running.mistake("Lands counted instead of waters")
+def _(tosses):
+    """You count the zeros. Water is coded as 1."""
+    return np.cumsum(1 - tosses)
+
+
+joint = Value(
+    "posterior_from_joint",
+    forms.masses.of(3),
+    lambda: inference.normalize(JOINT_LAND),
+    checked="The three probabilities P(p | L), to three decimals.",
+)
+
+
+@joint.mistake("Joint probability for the posterior")
+def _():
+    """These are the probabilities of land and each $p$ together. Once land has been seen it is
+    certain, so what is left of the table has to be rescaled."""
+    return JOINT_LAND
+
+
+@joint.mistake("Confusing P(L | p) with P(p | L)")
+def _():
+    """You divided each entry by the sum of its column, which treats $p$ as known and gives the
+    likelihood. It is the toss that is known."""
+    return JOINT_LAND / (JOINT_LAND + JOINT_WATER)
+
+
+@joint.mistake("Conditioned on water instead of land")
+def _():
+    """This is the posterior after water. The toss was land."""
+    return inference.normalize(JOINT_WATER)
+
+
+@joint.mistake("Prior counted twice")
+def _():
+    """You multiplied the row by the prior. A joint probability has the prior in it already."""
+    return inference.update(JOINT_LAND + JOINT_WATER, JOINT_LAND)
+
+
+@joint.mistake("Column sums for the posterior")
+def _():
+    """Adding up each column gives the prior: it allows for both outcomes, and so has learned
+    nothing from the toss."""
+    return JOINT_LAND + JOINT_WATER
+
+
+TO_THE_ENDS = np.linspace(0, 1, 5)
+LOPSIDED = np.array([0.1, 0.4, 0.3, 0.15, 0.05])
+
+once = Function(
+    "update_once",
+    forms.masses,
+    lambda grid, prior, toss: posterior_after(grid, prior, toss),
+    [
+        Part(
+            UNEVEN,
+            lambda rng: (*grid_and_prior(rng, flat=False), int(rng.integers(2))),
+            fixed=[(TO_THE_ENDS, LOPSIDED, 0), (TO_THE_ENDS, LOPSIDED, 1)],
+        ),
+        Part(
+            FLAT,
+            lambda rng: (*grid_and_prior(rng, flat=True), int(rng.integers(2))),
+            fixed=[(np.array([0.1, 0.3, 0.6, 0.7]), np.full(4, 0.25), toss) for toss in (0, 1)],
+            shared=0,
+        ),
+    ],
+    tolerance=THREE_DECIMALS,
+    checked="Water and land, on other grids, with flat and uneven priors.",
+)
+
+
+@once.mistake(SWAPPED)
+def _(grid, prior, toss):
+    """Your posterior moves towards small $p$ after water, and large $p$ after land. The more
+    water there is on the globe, the more probable a toss of water should be."""
+    product = prior * (1 - grid if toss == 1 else grid)
+    return product / product.sum()
+
+
+@once.mistake(LAND_AS_WATER)
+def _(grid, prior, toss):
+    """You multiply by $p$ whatever the toss was. Land has a likelihood of its own."""
+    return prior * grid / np.sum(prior * grid)
+
+
+@once.mistake(UNNORMALISED)
+def _(grid, prior, toss):
+    """These are the joint probabilities. They are in the right proportions, but a posterior has
+    to sum to 1."""
+    return prior * (grid if toss == 1 else 1 - grid)
+
+
+@once.mistake(PRIOR_IGNORED, passes=[FLAT])
+def _(grid, prior, toss):
+    """You normalise the likelihood alone. That is right for a flat prior, but it throws away
+    whatever was known before this toss."""
+    likelihood = grid if toss == 1 else 1 - grid
+    return likelihood / likelihood.sum()
+
+
+@once.mistake(PRIOR_ADDED)
+def _(grid, prior, toss):
+    """You add the likelihood to the prior. A value of $p$ has to be plausible beforehand and also
+    able to give the toss, and adding lets either make up for the other."""
+    total = prior + (grid if toss == 1 else 1 - grid)
+    return total / total.sum()
+
+
+@once.mistake(REVERSED)
+def _(grid, prior, toss):
+    """Reading the grid backwards gives $1 - p$ only if the grid is symmetric about 0.5. Work out
+    the likelihood of land from each value itself."""
+    product = prior * (grid if toss == 1 else grid[::-1])
+    return product / product.sum()
+
+
+in_turn = Function(
+    "update_in_turn",
+    forms.masses,
+    posterior_after,
+    [
+        Part(
+            UNEVEN,
+            lambda rng: (*grid_and_prior(rng, flat=False), some_tosses(rng)),
+            fixed=[(TO_THE_ENDS, LOPSIDED, np.array(t)) for t in ([1, 0, 1, 1], [0], [0, 0, 1])],
+        ),
+        Part(
+            FLAT,
+            lambda rng: (*grid_and_prior(rng, flat=True), some_tosses(rng)),
+            fixed=[(np.array([0.1, 0.3, 0.6, 0.7]), np.full(4, 0.25), np.array([1, 0, 0, 1, 0]))],
+            shared=0,
+        ),
+    ],
+    tolerance=THREE_DECIMALS,
+    checked="Other sequences of tosses, on other grids, with flat and uneven priors.",
+)
+
+
+@in_turn.mistake("Every update starts from the first prior")
+def _(grid, prior, tosses):
+    """Only the last toss shows in your result, because each update goes back to the original
+    prior. What one toss teaches has to be handed on to the next."""
+    for toss in tosses:
+        product = prior * (grid if toss == 1 else 1 - grid)
+        posterior = product / product.sum()
+    return posterior
+
+
+@in_turn.mistake("Running totals fed into an updated prior")
+def _(grid, prior, tosses):
+    """At each step you use all the tosses so far, but the prior has already learned from the
+    earlier ones. They are counted again and again, and the posterior is too sure of itself."""
+    for seen, waters in enumerate(np.cumsum(tosses), start=1):
+        product = prior * grid**waters * (1 - grid) ** (seen - waters)
+        prior = product / product.sum()
+    return prior
+
+
+@in_turn.mistake("Stops after the first toss")
+def _(grid, prior, tosses):
+    """Only the first toss shows in your result. Check that you return after the loop has ended."""
+    product = prior * (grid if tosses[0] == 1 else 1 - grid)
+    return product / product.sum()
+
+
+@in_turn.mistake("First prior replaced by a flat one", passes=[FLAT])
+def _(grid, prior, tosses):
+    """You use every toss, but start from a flat prior instead of the one that is passed in."""
+    likelihood = grid ** sum(tosses) * (1 - grid) ** sum(1 - tosses)
+    return likelihood / likelihood.sum()
+
+
+@in_turn.mistake(SWAPPED)
+def _(grid, prior, tosses):
+    """Water moves your posterior towards small $p$, and land towards large $p$. It should be the
+    other way round."""
+    product = prior * (1 - grid) ** sum(tosses) * grid ** sum(1 - tosses)
+    return product / product.sum()
+
+
+@in_turn.mistake(LAND_AS_WATER)
+def _(grid, prior, tosses):
+    """You multiply by $p$ at every toss. Land has a likelihood of its own."""
+    product = prior * grid ** len(tosses)
+    return product / product.sum()
+
+
+@in_turn.mistake(UNNORMALISED)
+def _(grid, prior, tosses):
+    """The proportions are right, but the numbers shrink at every toss. A posterior sums to 1."""
+    return prior * grid ** sum(tosses) * (1 - grid) ** sum(1 - tosses)
+
+
+@in_turn.mistake(PRIOR_IGNORED)
+def _(grid, prior, tosses):
+    """Each update keeps only its own likelihood, so the first prior and all but the last toss
+    are lost."""
+    likelihood = grid if tosses[-1] == 1 else 1 - grid
+    return likelihood / likelihood.sum()
+
+
+@in_turn.mistake(PRIOR_ADDED)
+def _(grid, prior, tosses):
+    """At each toss you add the likelihood to the prior. Bayes' theorem weighs one by the other."""
+    for toss in tosses:
+        total = prior + (grid if toss == 1 else 1 - grid)
+        prior = total / total.sum()
+    return prior
+
+
+@in_turn.mistake(REVERSED)
+def _(grid, prior, tosses):
+    """Reading the grid backwards gives $1 - p$ only if the grid is symmetric about 0.5."""
+    product = prior * grid ** sum(tosses) * grid[::-1] ** sum(1 - tosses)
+    return product / product.sum()
+
+
+at_once = Value(
+    "all_at_once",
+    forms.masses.of(3),
+    lambda update: update(CANDIDATES, CANDIDATES_PRIOR, np.array([1, 0, 1, 1, 1, 0, 1, 0, 1])),
+    follows=[in_turn],
+    checked="The posterior after 6 waters and 3 lands, to three decimals.",
+)
+
+
+@at_once.mistake(SWAPPED)
+def _():
+    """This is the posterior after 3 waters and 6 lands. Each water brings a factor of $p$."""
+    return inference.grid_posterior(3, 9, CANDIDATES, CANDIDATES_PRIOR)
+
+
+@at_once.mistake(PRIOR_IGNORED)
+def _():
+    """This is the likelihood, normalised. The three candidates did not start out equal."""
+    return inference.grid_posterior(6, 9, CANDIDATES, np.ones(3))
+
+
+@at_once.mistake("Number of tosses for the number of lands")
+def _():
+    """You have a factor of $1 - p$ for each of the nine tosses. Only the lands bring one."""
+    return inference.grid_posterior(6, 15, CANDIDATES, CANDIDATES_PRIOR)
+
+
+evidence = Function(
+    "evidence",
+    forms.probability,
+    inference.evidence,
+    [
+        Part(
+            UNEVEN,
+            lambda rng: grid_and_prior(rng, flat=False)[::-1],
+            fixed=[(LOPSIDED, np.array([0, 0.1, 0.3, 0.8, 0.5]))],
+        )
+    ],
+    tolerance=THREE_DECIMALS,
+    checked="Other likelihoods, under uneven priors.",
+)
+
+
+@evidence.mistake("Evidence not weighted by the prior")
+def _(prior, likelihood):
+    """A plain average counts every value of $p$ equally, which is right only for a flat prior.
+    The more plausible values should count for more."""
+    return np.mean(likelihood)
+
+
+@evidence.mistake("Likelihoods summed")
+def _(prior, likelihood):
+    """Each likelihood assumes a different value of $p$, so their sum is not the probability of
+    anything. The prior says how much each should count."""
+    return np.sum(likelihood)
+
+
+@evidence.mistake("Evidence averaged twice")
+def _(prior, likelihood):
+    """The prior sums to 1, so weighting by it already makes an average. You then divide by the
+    number of grid values as well."""
+    return np.mean(prior * likelihood)
+
+
+@evidence.mistake("Joint probabilities not added up")
+def _(prior, likelihood):
+    """You return one joint probability for each value of $p$. The evidence is a single number
+    that allows for all of them."""
+    return prior * likelihood
+
+
+globe_evidence = Value(
+    "globe_evidence",
+    forms.probability,
+    lambda average: average(inference.normalize(np.ones_like(FINE_GRID)), GLOBE_LIKELIHOOD),
+    follows=[evidence],
+    checked="The evidence for 6 waters in 9 tosses under a flat prior, to three decimals.",
+)
+
+
+@globe_evidence.mistake("Evidence for one order only")
+def _():
+    """This is the probability of one particular sequence. Six waters in nine tosses can come in
+    many orders, and that factor does not cancel from the evidence."""
+    return np.mean(FINE_GRID**6 * (1 - FINE_GRID) ** 3)
+
+
+@globe_evidence.mistake("Flat prior that does not sum to 1")
+def _():
+    """You gave every grid value a weight of 1. That does no harm to a posterior, which is
+    normalised afterwards, but an average needs weights that sum to 1."""
+    return GLOBE_LIKELIHOOD.sum()
+
+
+@globe_evidence.mistake("Best likelihood for the average likelihood")
+def _():
+    """This is the likelihood at the value of $p$ that suits the data best. Before the tosses the
+    model did not know which that would be."""
+    return GLOBE_LIKELIHOOD.max()
+
+
+@globe_evidence.mistake("Flat prior taken to mean p = 0.5")
+def _():
+    """This is the likelihood at $p = 0.5$. A flat prior does not say that half of the globe is
+    water; it says that every share is equally plausible."""
+    return inference.binomial_likelihood(6, 9, 0.5)
+
+
+five_and_fifty = Written(
+    "five_and_fifty",
+    rubric=[
+        (1, "Says what is the same: the coin, prior or method, or that both gather around 0.2."),
+        (1, "Says that more flips give narrower posteriors, whose peaks also vary less, and why."),
+    ],
+)
+
+promise = Choice(
+    "five_tosses",
+    forms.one_of("a", "b", "c", "d"),
+    "d",
+    checked="What a posterior from five tosses does and does not promise.",
+)
+
+
+@promise.mistake("A minimum sample size for Bayes' theorem")
+def _():
+    """Rules such as "at least 30" belong to methods that rely on a large-sample approximation.
+    Nothing was approximated when you updated on a single toss."""
+    return "a"
+
+
+@promise.mistake("Small world taken for the large world")
+def _():
+    """The posterior follows logically from the model's assumptions. It cannot make up for
+    assumptions that are false."""
+    return "b"
+
+
+@promise.mistake("Prior thought not to matter")
+def _():
+    """The posterior is the prior times the likelihood. The fewer the data, the more of the prior
+    shows: try the other priors in the nine panels."""
+    return "c"
+
+
+# A single toss, a single run, a longest run at each end, and nothing but switches.
+SEQUENCES = [
+    (np.array(tosses),)
+    for tosses in ([1, 0, 0, 1, 0, 0, 0], [1, 1, 1, 1, 0, 1], [0, 1, 0, 1, 0], [1, 1, 1], [0])
+]
+
+switches = Function(
+    "count_switches",
+    forms.count,
+    inference.count_switches,
+    [Part("tosses", some_runs, fixed=SEQUENCES)],
+    checked="Other sequences, among them a single toss and tosses that never switch.",
+)
+
+
+@switches.mistake("Runs counted instead of switches")
+def _(tosses):
+    """Your count is always one too many. A switch lies between two runs, and the first toss has
+    nothing to differ from."""
+    return len(list(groupby(tosses)))
+
+
+@switches.mistake("Switches counted in one direction only")
+def _(tosses):
+    """You count the changes from land to water. Those from water to land are switches too."""
+    return np.sum(np.diff(tosses) == 1)
+
+
+@switches.mistake("Opposite switches cancel")
+def _(tosses):
+    """A change to water is +1 and a change to land is −1, so in your sum they cancel. Each should
+    count as one switch."""
+    return np.sum(np.diff(tosses))
+
+
+@switches.mistake("First toss compared with the last")
+def _(tosses):
+    """At position 0, the position before is −1, which Python reads as the end of the array. The
+    first toss has no toss before it."""
+    return sum(tosses[place] != tosses[place - 1] for place in range(len(tosses)))
+
+
+@switches.mistake("Repeats counted instead of switches")
+def _(tosses):
+    """You count the tosses that are the same as the one before."""
+    return np.sum(tosses[1:] == tosses[:-1])
+
+
+longest = Function(
+    "longest_run",
+    forms.count,
+    inference.longest_run,
+    [Part("tosses", some_runs, fixed=SEQUENCES)],
+    checked="Other sequences, with the longest run of water or of land, first, last or between.",
+)
+
+
+@longest.mistake("Only runs of water measured")
+def _(tosses):
+    """You find the longest run of water. A run of land counts as well."""
+    return max((len(list(run)) for toss, run in groupby(tosses) if toss == 1), default=0)
+
+
+@longest.mistake("Last run forgotten")
+def _(tosses):
+    """You measure a run when a switch ends it. The last run ends without a switch, and it may be
+    the longest."""
+    return max([len(list(run)) for _, run in groupby(tosses)][:-1], default=0)
+
+
+@longest.mistake("Run measured one short")
+def _(tosses):
+    """You count the repeats in a run. Its first toss belongs to it too."""
+    return max(len(list(run)) for _, run in groupby(tosses)) - 1
+
+
+@longest.mistake("Last run for the longest run")
+def _(tosses):
+    """You return the length of the run that you finish on. Keep a record of the best so far."""
+    return [len(list(run)) for _, run in groupby(tosses)][-1]
+
+
+@longest.mistake("Commoner outcome counted instead of a run")
+def _(tosses):
+    """This is how often the commoner outcome appears in all. A run ends at the first switch."""
+    return max(sum(tosses), sum(1 - tosses))
+
+
+def simulated_and_observed(rng: np.random.Generator) -> tuple[np.ndarray, int]:
+    simulated = rng.binomial(8, 0.45, size=rng.integers(20, 60))
+    return simulated, int(rng.choice(simulated))
+
+
+TALLY = np.array([4, 6, 1, 3, 7, 6, 2, 3, 4, 5])
+
+tail = Function(
+    "share_at_least",
+    forms.probability,
+    lambda simulated, observed: inference.probability_between(simulated, low=observed),
+    [Part("simulations", simulated_and_observed, fixed=[(TALLY, 6), (TALLY, 1), (TALLY, 9)])],
+    tolerance=THREE_DECIMALS,
+    checked="Other simulated values, with ties, and with observed values at and beyond the ends.",
+)
+
+
+@tail.mistake("Ties with the observed value left out")
+def _(simulated, observed):
+    """You count only the values above the observed one. With whole numbers ties are common, and
+    they are just as extreme."""
+    return np.mean(simulated > observed)
+
+
+@tail.mistake("Lower tail for the upper tail")
+def _(simulated, observed):
+    """This is the share of the simulations that are at most the observed value."""
+    return np.mean(simulated <= observed)
+
+
+@tail.mistake("Only exact matches counted")
+def _(simulated, observed):
+    """Any one value can be rare just because there are many values. To see whether it is
+    extreme, count those beyond it as well."""
+    return np.mean(simulated == observed)
+
+
+@tail.mistake("A count for a share")
+def _(simulated, observed):
+    """This is how many simulations reach the observed value. It would double if you ran twice as
+    many, and a share would not."""
+    return np.sum(simulated >= observed)
+
+
+confident_model = Written(
+    "confident_model",
+    rubric=[
+        (1, "Says that a posterior's width assumes the model (small world) and does not test it."),
+        (1, "Names independence or exchangeability, and says that the posterior ignores order."),
+        (1, "Compares switches or runs with simulations, and expects the data to be far outside."),
+    ],
+)

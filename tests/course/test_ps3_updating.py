@@ -1,0 +1,89 @@
+import itertools
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bayes_ex import inference
+from bayes_ex.kit import globe
+from bayes_ex.questions import Attempt, Key, chance
+
+SOURCE = Path(__file__).parents[2] / "keys" / "ps3_updating.py"
+KEY = Key.from_source(SOURCE.read_text(encoding="utf-8"), SOURCE.name)
+TOSSES = np.array([1, 0, 1, 1, 1, 0, 1, 0, 1])
+
+
+def verdict(simulate, seed):
+    question, rng = KEY.questions["simulate_tosses"], np.random.default_rng(seed)
+    cases = question.cases(seed)
+    runs = [[simulate(p, n, rng) for _ in range(calls)] for p, n, calls in (c.args for c in cases)]
+    return question.judge(cases, [Attempt(run) for run in runs])
+
+
+def with_the_standard_library(p, n, rng):
+    return random.Random(rng.random()).choices([1, 0], [p, 1 - p], k=n)
+
+
+def total_then_order(p, n, rng):
+    return rng.permutation(np.arange(n) < rng.binomial(n, p))
+
+
+def sticky(p, n, rng):
+    fresh = np.flatnonzero(np.r_[True, rng.random(n - 1) < 0.2])
+    return np.repeat(rng.random(len(fresh)) < p, np.diff([*fresh, n]))
+
+
+@pytest.mark.parametrize("simulate", [with_the_standard_library, total_then_order])
+def test_a_simulator_may_draw_in_any_way(simulate):
+    assert {verdict(simulate, seed).status for seed in range(20)} == {"right"}
+
+
+@pytest.mark.parametrize(
+    ("simulate", "complaint"),
+    [
+        (lambda p, n, rng: np.sort(rng.random(n) < p), "not independent"),
+        (lambda p, n, rng: rng.random(n - 1) < p, "should return 800 tosses"),
+        (lambda p, n, rng: rng.random(n), "1 or 0"),
+        (lambda p, n, rng: rng.random(n) < 0.7, "too far from 15%"),
+        (sticky, "not independent"),
+    ],
+)
+def test_a_wrong_simulator_that_has_no_name_is_told_what_it_breaks(simulate, complaint):
+    wrong = verdict(simulate, seed=0)
+    assert wrong.credit == 0
+    assert wrong.mistake is None
+    assert complaint in wrong.message
+
+
+def test_each_panel_starts_from_the_posterior_before_it():
+    def update_once(grid, prior, toss):
+        return inference.grid_posterior(toss, 1, grid, prior)
+
+    flat = globe.PRIORS["flat"]
+    panels = globe.updates(update_once, flat, TOSSES).axes
+    for before, after in itertools.pairwise(panels):
+        assert np.array_equal(before.lines[1].get_ydata(), after.lines[0].get_ydata())
+    all_at_once = inference.grid_posterior(6, 9, globe.GRID, flat)
+    assert panels[-1].lines[1].get_ydata() == pytest.approx(all_at_once)
+
+
+def test_the_coin_explorer_draws_the_exact_posterior():
+    for axes, flips in zip(globe.coin(0.2, latest=8).axes, (5, 50), strict=True):
+        latest = axes.lines[globe.EXPERIMENTS - 1]
+        heads = int(latest.get_label().split()[1])
+        exact = inference.Beta(1, 1).update(heads, flips).pdf(globe.GRID)
+        assert latest.get_ydata() == pytest.approx(exact, rel=0.02)
+
+
+def test_the_urn_gives_the_posterior_predictive_distribution():
+    posterior, simulated = inference.Beta(7, 4), globe.replicates(TOSSES)
+    waters = np.bincount(simulated.sum(axis=1), minlength=10)
+    assert chance.frequencies_fit(waters, posterior.predictive(9))
+
+    orders = np.array(list(itertools.product([0, 1], repeat=9)))
+    each = (posterior.predictive(9) / np.bincount(orders.sum(axis=1)))[orders.sum(axis=1)]
+    exact = each[[inference.count_switches(order) >= 6 for order in orders]].sum()
+    assert exact == pytest.approx(1 / 10, abs=0.015)  # as the lesson says
+    busy = sum(inference.count_switches(order) >= 6 for order in simulated)
+    assert chance.count_fits(busy, len(simulated), exact)
