@@ -2,6 +2,7 @@
 
 import difflib
 import glob
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -76,6 +77,11 @@ class Course:
             raise UserError(f"bayes-ex needs an SQLite gradebook. Remove db_url from {CONFIG}.")
         return self.root / url.removeprefix("sqlite:///")
 
+    @staticmethod
+    def shown(path: Path) -> str:
+        """A path as the user would type it."""
+        return os.path.relpath(path)
+
     def key(self, assignment: str) -> Path:
         return self.root / "keys" / f"{assignment}.py"
 
@@ -92,7 +98,7 @@ class Course:
         name = Path(typed).name
         if name in self.assignments:
             return name
-        raise UserError(f"There is no assignment {typed!r}. {_suggest(name, self.assignments)}")
+        raise UserError(f"There is no assignment {typed!r}. {suggest(name, self.assignments)}")
 
     def submitters(self, assignment: str) -> list[str]:
         left_out = self.config.CourseDirectory.get("student_id_exclude", "").split(",")
@@ -111,10 +117,10 @@ class Course:
             )
         # A misspelt name would drop a deadline or a limit in silence.
         for name in each.keys() - set(self.assignments):
-            hint = _suggest(name, self.assignments)
+            hint = suggest(name, self.assignments)
             raise UserError(f"{CONFIG} has settings for {name!r}, which is no assignment. {hint}")
         for name in set(ours).union(*each.values()) - set(SETTINGS):
-            raise UserError(f"{CONFIG} has an unknown setting {name!r}. {_suggest(name, SETTINGS)}")
+            raise UserError(f"{CONFIG} has an unknown setting {name!r}. {suggest(name, SETTINGS)}")
 
 
 def _read_config(path: Path) -> Config:
@@ -132,8 +138,8 @@ def _names(pattern: Path) -> list[str]:
     return sorted(match[1] for path in found if (match := name.fullmatch(path)))
 
 
-def _suggest(typed: str, names: Iterable[str]) -> str:
+def suggest(typed: str, names: Iterable[str]) -> str:
     known = list(names)
     close = [name for name in known if name.startswith(typed.lower())]
     close = close if len(close) == 1 else difflib.get_close_matches(typed.lower(), known, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known[:12])}."

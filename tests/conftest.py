@@ -1,4 +1,10 @@
+import shutil
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from bayes_ex.course import Course
+from tests.helpers import bayes_ex
 
 settings.register_profile(
     "seeded",
@@ -9,3 +15,40 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def new_course(tmp_path_factory):
+    """Copies a course fresh from `init`, with only the named assignments, into a new folder."""
+    from bayes_ex.authoring.starting import start_course
+
+    made = {}
+
+    def copy(only="ps1_bayes_rule"):
+        if only not in made:
+            made[only] = start_course(tmp_path_factory.mktemp("pristine") / "course", only)
+        folder = tmp_path_factory.mktemp("copy") / "course"
+        shutil.copytree(made[only].root, folder)
+        return Course.open(folder)
+
+    return copy
+
+
+@pytest.fixture
+def course(new_course):
+    return new_course()
+
+
+@pytest.fixture(scope="session")
+def graded_once(new_course):
+    course = new_course()
+    bayes_ex(course, "simulate", "ps1_bayes_rule", "--students", "12")
+    bayes_ex(course, "grade", "ps1_bayes_rule", "--workers", "1")
+    return course
+
+
+@pytest.fixture
+def graded(graded_once, tmp_path):
+    """A copy of a course in which simulated0001 to simulated0012 are graded on ps1."""
+    shutil.copytree(graded_once.root, tmp_path / "course")
+    return Course.open(tmp_path / "course")

@@ -1,10 +1,12 @@
 """An assignment as a worker needs it: plain values, with no tie to the course folder."""
 
 import hashlib
+import re
 import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,6 +51,8 @@ class Assignment:
         from ..questions import Key
 
         path = f"keys/{self.name}.py"
+        if missing := missing_libraries(self.key_source):
+            raise UserError(f"{self.name} needs {missing}. Install it here with pip.")
         try:
             key = Key.from_source(self.key_source, path)
         except Exception as error:
@@ -83,6 +87,12 @@ def supplied_files(course: Course, name: str) -> dict[str, bytes]:
         for path in paths
         if not any(fnmatch(part, pattern) for part in path.parts for pattern in ignored)
     }
+
+
+def missing_libraries(key: str) -> str:
+    """Those that a key or its warm-up imports, such as PyMC, and that are not installed."""
+    imported = set(re.findall(r"^import (\w+)", key, re.MULTILINE)) - {KIT}
+    return " and ".join(sorted({module for module in imported if not find_spec(module)}))
 
 
 def kit_files() -> dict[str, bytes]:

@@ -86,7 +86,7 @@ def _checked_name(code: str, grade_id: str) -> str:
             name = grade_id.removesuffix("_check")
             if name == grade_id or not node.args or ast.unparse(node.args[0]) != repr(name):
                 raise UserError(
-                    f'Cell `{grade_id}` and its self-check disagree. A cell with check("NAME", ...) '
+                    f'Cell `{grade_id}` and its self-check disagree: check("NAME", ...) '
                     "needs the id NAME_check."
                 )
             return name

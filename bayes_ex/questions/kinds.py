@@ -121,6 +121,8 @@ class Function(Question):
     _: KW_ONLY
     keeps_arguments: float = 0  # the weight of not changing them
 
+    is_called = True
+
     @cached_property
     def weights(self) -> Mapping[str, float]:
         tidy = {KEEPS_ARGUMENTS: self.keeps_arguments} if self.keeps_arguments else {}

@@ -6,7 +6,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -92,6 +92,8 @@ class Question:
     relative: float = field(default=1e-6, kw_only=True)
     through: str = field(default="", kw_only=True)
     mistakes: list[Mistake] = field(default_factory=list, kw_only=True)
+
+    is_called: ClassVar[bool] = False
 
     def mistake(
         self,

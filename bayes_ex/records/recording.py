@@ -94,6 +94,7 @@ def _record_result(book: Gradebook, grade_id: str, digest: str | None, result: R
     if digest != result.digest:
         restore(book, grade_id, result.digest)
     book.run(
-        "UPDATE grade SET needs_manual_grade = coalesce(manual_score, auto_score) IS NULL WHERE id = ?",
+        """UPDATE grade SET needs_manual_grade = coalesce(manual_score, auto_score) IS NULL
+           WHERE id = ?""",
         grade_id,
     )

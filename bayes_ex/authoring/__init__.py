@@ -1,0 +1,1 @@
+"""Making a course: starting one, building its assignments, and simulating a class."""

@@ -1,0 +1,92 @@
+"""What `build` refuses: a model answer that fails, a stub that passes, a key at odds, a leak."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from ..grading.grader import Grader
+from ..grading.judging import Judge
+from ..grading.notebooks import filled_in
+from ..grading.template import SourceCell, Template
+from ..questions import Key, Question
+
+MARKERS = re.compile(r"(BEGIN|END)[ _]+SOLUTION", re.IGNORECASE)
+
+
+def disagreements(templates: tuple[Template, ...], key: Key) -> Iterator[str]:
+    cells = [cell for template in templates for cell in template.cells]
+    answers = {cell.grade_id for cell in cells if cell.is_answer}
+    checked = [cell.keyed for cell in cells if cell.keyed]
+    written = {cell.grade_id: cell for cell in cells if cell.is_manual}
+    for name in key.questions.keys() - set(checked):
+        yield f'`{name}` is in the key, but no graded cell has check("{name}", ...).'
+    for name in set(checked) - answers:
+        yield f"`{name}` has a check cell, but no answer cell with that id."
+    for cell in cells:
+        if cell.keyed and re.search(r"^assert\b|BEGIN HIDDEN TESTS", cell.source, re.MULTILINE):
+            yield f"`{cell.keyed}` has tests in its check cell, which earn nothing. Use the key."
+    for name, question in key.written.items():
+        total = sum(points for points, _ in question.rubric if points > 0)
+        if name not in written:
+            yield f"`{name}` has a rubric in the key, but no manually graded cell with that id."
+        elif abs(total - written[name].points) > 1e-9:
+            yield f"`{name}` has {written[name].points:g} points; its rubric has {total:g}."
+    for keyed in key.questions.values():
+        yield from _faulty_mistakes(keyed)
+
+
+def _faulty_mistakes(question: Question) -> Iterator[str]:
+    for mistake in question.mistakes:
+        subject = f"`{question.name}`: the mistake {mistake.name!r}"
+        if not mistake.explanation:
+            yield f"{subject} needs a docstring that explains it."
+        if set(mistake.passes) - set(question.weights):
+            yield f"{subject} passes a part that the question does not have."
+
+
+def failures(grader: Grader, template: Template) -> Iterator[str]:
+    model = grader.model(template)
+    stub = grader.judge(template, filled_in(template), grader.assignment.files)
+    for question in template.questions:
+        name, subject = question.grade_id, f"`{question.keyed or question.grade_id}`"
+        result = model.results[name]
+        if question.is_check and result.status != "right":
+            why = " ".join(filter(None, (result.message, result.call, result.got)))
+            expected = f" Expected: {result.expected}" if result.expected else ""
+            yield f"{subject}: the model answer does not get full marks. {why}{expected}"
+        elif question.is_check and stub.results[name].score:
+            yield f"{subject}: the untouched stub earns marks. Check more than the stub gives."
+    yield from _errors(model)
+
+
+def _errors(model: Judge) -> Iterator[str]:
+    for index, ran in model.run.cells.items():
+        origin = model.run.aligned.cells[index].origin
+        if (ran.raised or ran.stopped) and not (origin and origin.is_check):
+            cause = f"{ran.raised.kind}: {ran.raised.message}" if ran.raised else ran.stopped
+            place = f"`{origin.grade_id}`" if origin and origin.grade_id else f"Cell {index + 1}"
+            yield f"{place} fails when the model answers are run. {cause}"
+
+
+def leaks(template: Template, files: Mapping[str, bytes]) -> Iterator[str]:
+    released = [cell.released for cell in template.cells]
+    given = _squeezed("\n".join([*released, *(f.decode(errors="replace") for f in files.values())]))
+    for index, cell in enumerate(template.cells):
+        subject = f"`{cell.grade_id}`" if cell.grade_id else f"Cell {index + 1}"
+        if MARKERS.search(cell.released):
+            yield f"{subject}: a misspelt solution marker leaves its answer in the release."
+        elif cell.is_answer and len(answer := _squeezed(concealed(cell))) >= 25 and answer in given:
+            yield f"{subject}: the model answer also stands elsewhere in the release. Take it out."
+
+
+def concealed(cell: SourceCell) -> str:
+    """The lines of the model answer that the release leaves out."""
+    shown = set(cell.released.splitlines())
+    lines = [
+        line for line in cell.source.splitlines() if line not in shown and not MARKERS.search(line)
+    ]
+    return "\n".join(lines)
+
+
+def _squeezed(text: str) -> str:
+    """Without comments and white space, which a copy may have lost."""
+    return "".join(re.sub(r"(?m)(^|\s)# .*$", "", text).split())

@@ -1,0 +1,51 @@
+"""Starting a course from the assignments that come with the package."""
+
+import re
+import shutil
+from pathlib import Path
+
+from ..course import CONFIG, Course
+from ..errors import UserError
+from ..grading.assignment import KIT
+from ..records import Gradebook
+from .building import hand_out, read_source
+
+PACKAGE = Path(__file__).parents[1]
+# A wheel carries the course inside the package; a checkout is itself the course.
+BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+
+IGNORED = """\
+# Student work, marks and the secret stay out of version control.
+/.bayes-ex/
+/autograded/
+/exchange/
+/feedback/
+/gradebook.db*
+/release/
+/reports/
+/submitted/
+bayes_kit/
+.ipynb_checkpoints/
+__pycache__/
+"""
+
+
+def start_course(folder: Path, only: str = "*") -> Course:
+    """Copy the assignments, and release and register them; they were checked before shipping."""
+    if folder.is_file() or any((folder / name).exists() for name in ("source", "keys", CONFIG)):
+        raise UserError(f"{folder} already holds a course or a file. Choose a new folder.")
+    (folder / "keys").mkdir(parents=True)
+    for key in sorted((BUNDLED / "keys").glob(f"{only}.py")):
+        shutil.copyfile(key, folder / "keys" / key.name)
+        litter = shutil.ignore_patterns(KIT, ".*", "__pycache__")
+        shutil.copytree(BUNDLED / "source" / key.stem, folder / "source" / key.stem, ignore=litter)
+    course_id = re.sub(r"[^\w-]+", "_", folder.resolve().name)
+    config = (BUNDLED / CONFIG).read_text("utf-8").replace('"bayes"', f'"{course_id}"')
+    (folder / CONFIG).write_text(config, "utf-8")
+    with (folder / ".gitignore").open("a") as ignored:
+        ignored.write(IGNORED)
+    course = Course.open(folder)
+    with Gradebook(course) as book:
+        for name in course.assignments:
+            hand_out(book, *read_source(course, name))
+    return course

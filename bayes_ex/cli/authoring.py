@@ -1,0 +1,72 @@
+"""init, build and simulate."""
+
+from pathlib import Path
+
+import click
+
+from ..terminal import counted
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def init(folder: Path) -> None:
+    """Start a course with the eight assignments."""
+    from ..authoring.starting import start_course
+
+    course = start_course(folder)
+    click.echo(
+        f"{folder} is a course with {counted(len(course.assignments), 'assignment')}, ready to "
+        f"hand out from {folder / 'release'}.\nNext, in that folder: bayes-ex status"
+    )
+
+
+@click.command()
+@click.argument("assignment", required=False)
+def build(assignment: str | None) -> None:
+    """Check assignments, and write release/ and solutions/."""
+    from ..course import Course
+
+    course = Course.open()
+    names = [course.assignment(assignment)] if assignment else course.assignments
+
+    from ..authoring import building
+    from ..errors import UserError
+    from ..grading.assignment import key_source, missing_libraries
+    from ..records import Gradebook
+
+    refusals = []
+    with Gradebook(course) as book:
+        for name in names:
+            if not assignment and (missing := missing_libraries(key_source(course, name))):
+                click.echo(f"Skipped {name}, which needs {missing} installed.")
+                continue
+            try:
+                building.build(book, name)
+                click.echo(f"Built {name}: hand out {course.shown(course.folder('release', name))}")
+            except UserError as refusal:
+                refusals.append(str(refusal))
+    if refusals:
+        raise UserError("\n".join(refusals))
+
+
+@click.command()
+@click.argument("assignment")
+@click.option("--students", type=click.IntRange(1, 100_000), default=30, show_default=True)
+@click.option("--seed", type=int, default=0, show_default=True)
+def simulate(assignment: str, students: int, seed: int) -> None:
+    """Write a simulated class's submissions."""
+    from ..authoring import simulating
+    from ..course import Course
+    from ..grading.assignment import Assignment
+    from ..records import Gradebook, registry
+
+    course = Course.open()
+    name = course.assignment(assignment)
+    with Gradebook(course) as book:
+        loaded = Assignment.load(course, name, registry.current(book, name))
+    scores = simulating.simulate(course, loaded, students, seed)
+    saved = simulating.save_true_scores(course, name, scores)
+    click.echo(
+        f"{counted(students, 'simulated student')} submitted {name}; their true scores are in "
+        f"{course.shown(saved)}.\nNext: bayes-ex grade {name}"
+    )

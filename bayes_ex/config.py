@@ -1,0 +1,22 @@
+"""What nbgrader_config.py calls. It names our plug-ins without importing them, to stay quick."""
+
+from pathlib import Path
+
+from traitlets.config import Config
+
+
+def use_bayes_ex(c: Config, config_file: str) -> None:
+    """Make nbgrader's own commands and its formgrader release, grade and give feedback as we do."""
+    root = Path(config_file).resolve().parent
+    c.CourseDirectory.root = str(root)
+    c.CourseDirectory.solution_directory = "solutions"
+    for converter in ("GenerateAssignment", "Autograde", "GenerateFeedback"):
+        c[converter].exporter_class = f"bayes_ex.plugins.{converter}"
+    c.GenerateAssignment.preprocessors = []
+    c.Autograde.sanitize_preprocessors = []
+    c.Autograde.autograde_preprocessors = []
+    c.GenerateFeedback.preprocessors = []
+    # Grading has already written the pages; nbgrader would skip them, and miss later marks.
+    c.GenerateFeedback.force = True
+    # nbgrader's default is a system folder, which most users can't make.
+    c.Exchange.root = str(root / "exchange")

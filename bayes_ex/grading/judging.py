@@ -1,0 +1,113 @@
+"""From a notebook's run to a result for each question, and the flags that a person must see."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..questions import Key, Marker, Verdict
+from ..results import Flag, Result
+from .dependence import answer_digest
+from .keyed import UNANSWERED, judge_keyed
+from .ordinary import judge_ordinary
+from .running import Run
+from .template import SourceCell
+
+MARK_IT = "Look at the answer and mark it in `bayes-ex review`."
+FIX_IT = "Fix the source, the key or the limits, then grade again; or mark it in `bayes-ex review`."
+
+
+@dataclass
+class Judge:
+    """Judges one notebook. `model` gives the model answers' judge, running them if need be."""
+
+    run: Run
+    key: Key
+    model: Callable[[], "Judge"] | None = None
+    marker: Marker = field(default_factory=Marker)
+    flags: list[Flag] = field(default_factory=list)
+    results: dict[str, Result] = field(default_factory=dict)
+
+    def judge(self, question: SourceCell) -> None:
+        aligned, name = self.run.aligned, question.grade_id
+        verdict = self._verdict(question)
+        cells = aligned.answers.get(name, ())
+        keyed = self.key.questions.get(question.keyed)
+        has_score = verdict.status not in ("written", "undecided")
+        self.results[name] = Result(
+            name,
+            verdict.status,
+            min(round(verdict.credit * question.points, 9), question.points) if has_score else None,
+            answer="\n\n".join(aligned.cells[index].source for index in cells),
+            cells=cells,
+            digest=answer_digest(aligned, question),
+            message=verdict.message,
+            mistake=verdict.mistake.name if verdict.mistake else "",
+            checked=keyed.checked if keyed else "",
+            parts=verdict.parts,
+            call=verdict.call,
+            got=verdict.got,
+            expected=verdict.expected,
+            signature=verdict.signature,
+        )
+
+    def _verdict(self, question: SourceCell) -> Verdict:
+        aligned, name = self.run.aligned, question.grade_id
+        if name in aligned.absent:
+            return Verdict("undecided", 0, "This question is not in the notebook.")
+        if question.is_manual:
+            blank = name in aligned.untouched and question.is_answer
+            return UNANSWERED if blank else Verdict("written", 0)
+        verdict = self._check(question, self.run.checks[name])
+        if verdict.status == "undecided":
+            return self._flag(question, verdict, MARK_IT)
+        if not verdict.credit and name in aligned.untouched:
+            return UNANSWERED
+        if verdict.credit < 1 and self._model_fails(name):
+            message = "The instructor's own answer fails this check too, so it decides nothing."
+            return self._flag(
+                question, replace(verdict, status="undecided", message=message), FIX_IT
+            )
+        self._weigh_rivals(question, verdict)
+        if question.keyed:
+            self.marker.accept(self.key.questions[question.keyed], verdict)
+        return verdict
+
+    def _check(self, question: SourceCell, found: Any) -> Verdict:
+        name = question.grade_id
+        if found.unreached:
+            return Verdict("undecided", 0, "The notebook ran out of time before this question.")
+        places = self.run.aligned.answers.get(name, ())
+        own_cells = [self.run.cells[index] for index in places if index in self.run.cells]
+        if not question.keyed:
+            model = self.model or (lambda: self)
+            return judge_ordinary(
+                question.points, found, own_cells, lambda: model().run.checks[name]
+            )
+        keyed = self.key.questions[question.keyed]
+        try:
+            return judge_keyed(self.marker, keyed, self.run.cases[name], found, own_cells)
+        except Exception as error:
+            cause = f"The key fails with {type(error).__name__}: {error}"
+            return Verdict("undecided", 0, "The key could not judge this answer.", expected=cause)
+
+    def _model_fails(self, name: str) -> bool:
+        return bool(self.model and self.model().results[name].status not in ("right", "partial"))
+
+    def _weigh_rivals(self, question: SourceCell, verdict: Verdict) -> None:
+        name = question.grade_id
+        for index, found in self.run.elsewhere.get(name, {}).items():
+            other = self._check(question, found)
+            is_rival = index in self.run.aligned.rivals.get(name, ())
+            if other.credit > verdict.credit or (is_rival and other.credit < verdict.credit):
+                first, second = (f"{v.credit * question.points:.3g}" for v in (verdict, other))
+                reason = (
+                    f"There are two answers to `{question.keyed or name}`. The one in force at the "
+                    f"check earns {first} of {question.points:g}, and the other earns {second}."
+                )
+                self.flags.append(Flag(reason, "Choose which counts in `bayes-ex review`.", name))
+                return
+
+    def _flag(self, question: SourceCell, verdict: Verdict, next_step: str) -> Verdict:
+        reason = f"`{question.keyed or question.grade_id}`: {verdict.message}"
+        self.flags.append(Flag(reason, next_step, question.grade_id))
+        return verdict

@@ -1,0 +1,62 @@
+"""What the sandbox found for a keyed question, turned into a verdict."""
+
+from collections.abc import Sequence
+
+from ..questions import Attempt, Case, Marker, Question, Verdict
+from ..sandbox import CellResult, ProbeResult, Raised, Reply
+
+UNANSWERED = Verdict("unanswered", 0, "There is no answer to this question.")
+PLACEHOLDER = "NotImplementedError"
+
+
+def judge_keyed(
+    marker: Marker,
+    question: Question,
+    cases: Sequence[Case],
+    probe: ProbeResult,
+    own_cells: Sequence[CellResult],
+) -> Verdict:
+    if probe.stopped:
+        return stopped(probe.stopped)
+    if not probe.defined:
+        return failure_in(own_cells) or Verdict(
+            "unreadable",
+            0,
+            f"Could not read your answer: nothing is called `{question.name}` when its check runs. "
+            "Look at the spelling, and assign the result to that name.",
+        )
+    if all(reply.raised and reply.raised.kind == PLACEHOLDER for reply in probe.replies):
+        return _raised(probe.replies[0].raised)
+    return marker.weigh(question, cases, [_attempt(reply) for reply in probe.replies])
+
+
+def failure_in(cells: Sequence[CellResult]) -> Verdict | None:
+    """Why these cells did not get as far as defining the answer."""
+    for cell in cells:
+        if cell.stopped:
+            return stopped(cell.stopped)
+        if cell.raised:
+            return _raised(cell.raised)
+    return None
+
+
+def stopped(why: str) -> Verdict:
+    return Verdict("stopped", 0, f"Your code did not finish. {why}", signature=why)
+
+
+def _raised(error: Raised | None) -> Verdict:
+    assert error
+    message = "It raised an error."
+    if error.kind == PLACEHOLDER:
+        message = "It reached a `raise NotImplementedError()` that is still in the notebook."
+    return Verdict("error", 0, message, got=told(error), signature=error.kind)
+
+
+def told(error: Raised) -> str:
+    line = f"\nat: {error.line}" if error.line else ""
+    return f"{error.kind}: {error.message[:500]}{line}"
+
+
+def _attempt(reply: Reply) -> Attempt:
+    error = told(reply.raised) if reply.raised else ""
+    return Attempt(reply.value, error, reply.printed, reply.changed_arguments)

@@ -1,0 +1,68 @@
+"""Exporters through which nbgrader's own commands, and its formgrader, reach our code.
+
+An exporter is handed each notebook's path before anything reads it, and returns the text to write.
+"""
+
+import uuid
+import weakref
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import Exporter
+from traitlets import default
+
+from .authoring import building
+from .course import Course
+from .pages import feedback
+from .records import Gradebook
+from .workflow.classes import grade_here
+from .workflow.publishing import publish
+from .workflow.worker import cool_down
+
+
+class Plugin(Exporter):
+    @default("file_extension")
+    def _notebook_extension(self) -> str:
+        return ".ipynb"
+
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> Any:
+        converter: Any = self.parent
+        course = Course.configured(Path(converter.coursedir.root), self.config)
+        about = resources["nbgrader"]
+        with Gradebook(course) as book:
+            text = self.text(book, about["assignment"], about["student"], about["notebook"])
+        return text, resources | {"output_extension": self.file_extension}
+
+    def text(self, book: Gradebook, assignment: str, student: str, notebook: str) -> str:
+        raise NotImplementedError
+
+
+class GenerateAssignment(Plugin):
+    def text(self, book: Gradebook, assignment: str, student: str, notebook: str) -> str:
+        building.hand_out(book, *building.read_source(book.course, assignment))
+        return (book.course.folder("release", assignment) / f"{notebook}.ipynb").read_text("utf-8")
+
+
+class Autograde(Plugin):
+    @cached_property
+    def run_id(self) -> str:
+        """One sandbox stays warm from one student to the next."""
+        run_id = uuid.uuid4().hex
+        weakref.finalize(self, cool_down, run_id)
+        return run_id
+
+    def text(self, book: Gradebook, assignment: str, student: str, notebook: str) -> str:
+        grade_here(book, assignment, student, self.run_id)
+        folder = book.course.folder("autograded", assignment, student)
+        return (folder / f"{notebook}.ipynb").read_text("utf-8")
+
+
+class GenerateFeedback(Plugin):
+    @default("file_extension")
+    def _notebook_extension(self) -> str:
+        return ".html"
+
+    def text(self, book: Gradebook, assignment: str, student: str, notebook: str) -> str:
+        publish(book, assignment, [student])
+        return feedback.page(book, assignment, student, notebook)

@@ -1,0 +1,142 @@
+"""Grading a class, or previewing what grading it again would change."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..course import Course, suggest
+from ..errors import UserError
+from ..grading.assignment import Assignment, fingerprint
+from ..grading.finding import snapshot
+from ..records import Gradebook, Mark, registry, standings
+from ..records.freshness import outdated
+from ..results import Result
+from .keeping import keep
+from .locking import exclusive
+from .marking import Workers, brief_for, mark
+from .publishing import publish
+from .secret import seed_for, trusted_secret
+from .worker import grade_submission
+
+Progress = Callable[[Iterator[Any], int], Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to grade, and how."""
+
+    assignment: str
+    students: Sequence[str] = ()  # all, if none is named
+    force: bool = False
+    new_secret: bool = False
+    workers: Workers = Workers()  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class Change:
+    student: str
+    question: str
+    old: float | None
+    new: float | None
+
+
+def grade_class(book: Gradebook, order: Order, progress: Progress) -> list[str]:
+    """Grade what is new or changed, and return whose submissions those were."""
+    course, name = book.course, order.assignment
+    with exclusive(course):
+        # Taken first: if the key is edited during the run, the next run grades again.
+        graded_by = fingerprint(course, name)
+        if students := due(book, order):
+            assignment = prepare(book, name)
+            secret = trusted_secret(book, order.new_secret)
+            marked = mark(course, assignment, students, secret, order.workers)
+            with contextlib.closing(marked):
+                for student, work, outcome in progress(marked, len(students)):
+                    keep(book, name, student, work, outcome, graded_by)
+        publish(book, name, order.students or None)
+    return students
+
+
+def grade_here(book: Gradebook, name: str, student: str, run_id: str) -> None:
+    """Grade one submission in this process, for nbgrader, which hands them over one by one."""
+    course = book.course
+    with exclusive(course):
+        graded_by = fingerprint(course, name)
+        if _due(book, name, [student]):
+            brief = brief_for(course, prepare(book, name), run_id)
+            work = snapshot(course.folder("submitted", name, student))
+            outcome = grade_submission(brief, work, seed_for(trusted_secret(book), name, student))
+            keep(book, name, student, work, outcome, graded_by)
+
+
+def prepare(book: Gradebook, name: str) -> Assignment:
+    """Bring the gradebook's questions up to date with the source, unless the key fails."""
+    templates = registry.current(book, name)
+    assignment = Assignment.load(book.course, name, templates)
+    if templates != registry.registered(book, name):
+        assignment.key()
+    registry.register(book, name, templates)
+    return assignment
+
+
+def due(book: Gradebook, order: Order) -> list[str]:
+    students = _chosen(book.course, order)
+    return students if order.force else _due(book, order.assignment, students)
+
+
+def _due(book: Gradebook, name: str, students: Sequence[str]) -> list[str]:
+    course = book.course
+    stale = set(outdated(book, name, students))
+    notebooks = [path.name for path in course.notebooks(name)]
+    return [
+        student
+        for student in students
+        if student in stale
+        or not all((course.folder("autograded", name, student) / n).exists() for n in notebooks)
+    ]
+
+
+def _chosen(course: Course, order: Order) -> list[str]:
+    name = order.assignment
+    submitters = course.submitters(name)
+    if not submitters:
+        raise UserError(
+            f"Nobody has submitted {name}. Run `bayes-ex collect {name} ARCHIVE`, or try it out "
+            f"with `bayes-ex simulate {name} --students 30`."
+        )
+    for student in set(order.students) - set(submitters):
+        raise UserError(f"{student!r} has not submitted {name}. {suggest(student, submitters)}")
+    return sorted(set(order.students)) or submitters
+
+
+def preview(book: Gradebook, order: Order, progress: Progress) -> list[Change]:
+    course, name = book.course, order.assignment
+    if not (students := due(book, order)):
+        return []
+    assignment = Assignment.load(course, name, registry.current(book, name))
+    secret = trusted_secret(book) if book.meta("secret") else b""
+    changes = []
+    marked = mark(course, assignment, students, secret, order.workers)
+    for student, _, outcome in progress(marked, len(students)):
+        sheets = [sheet for s in standings(book, name, student) for sheet in s.sheets]
+        before = {(sheet.name, q): mark for sheet in sheets for q, mark in sheet.marks.items()}
+        after = {
+            (n.name, result.question): result for n in outcome.notebooks for result in n.results
+        }
+        points = {(t.name, q.grade_id): q.points for t in assignment.templates for q in t.questions}
+        for place in after | before:
+            old = before[place].score if place in before else None
+            new = _score_after(before.get(place), after.get(place), points.get(place, 0))
+            if old != new:
+                changes.append(Change(student, place[1], old, new))
+    return sorted(changes, key=lambda change: change.student)
+
+
+def _score_after(before: Mark | None, result: Result | None, points: float) -> float | None:
+    if not result:
+        return None
+    if not before or before.digest not in (None, result.digest):
+        return result.score
+    manual = before.manual and before.manual / before.points * points
+    return replace(before, auto=result.score, manual=manual).score

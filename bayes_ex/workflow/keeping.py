@@ -1,0 +1,78 @@
+"""Keeping a graded submission: its files, then its marks, then its feedback.
+
+The gradebook's transaction is what makes it count as done, so a run that dies before it starts the
+submission afresh, and one that dies after it has only the feedback left to write.
+"""
+
+import json
+import re
+import shutil
+import warnings
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dateutil import parser
+
+from ..files import write_whole
+from ..grading.finding import Snapshot
+from ..records import Gradebook
+from ..records.freshness import work_digest
+from ..records.recording import record
+from ..results import Flag
+from .publishing import publish
+from .worker import Outcome
+
+NO_TIME = Flag(
+    "The time of this submission could not be read, so it is not known whether it was late.",
+    "Write it in timestamp.txt as 2027-03-01 17:00:00 UTC, or delete that file, and grade again.",
+)
+
+
+def keep(
+    book: Gradebook,
+    assignment: str,
+    student: str,
+    work: Snapshot,
+    outcome: Outcome,
+    fingerprint: str,
+) -> None:
+    notebooks = outcome.notebooks
+    try:
+        submitted_at = submission_time(work.receipts.get("timestamp.txt"))
+    except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
+        submitted_at = None
+        notebooks = [replace(notebooks[0], flags=(*notebooks[0].flags, NO_TIME)), *notebooks[1:]]
+    files = {f"{n.name}.ipynb": json.dumps(n.notebook, sort_keys=True).encode() for n in notebooks}
+    _replace_contents(book.course.folder("autograded", assignment, student), files | work.receipts)
+    record(
+        book,
+        assignment,
+        student,
+        notebooks,
+        work=work_digest(work),
+        fingerprint="" if outcome.our_fault else fingerprint,
+        submitted_at=submitted_at,
+    )
+    publish(book, assignment, [student])
+
+
+def submission_time(stamp: bytes | None) -> datetime | None:
+    """In UTC without a zone, as nbgrader keeps times. It too takes a time without a zone as UTC."""
+    if stamp is None:
+        return None
+    text = stamp.decode("utf-8-sig").strip()
+    if not re.match(r"\d{4}-\d\d-\d\d[ T]\d", text):
+        raise ValueError("only a date with the year first is unambiguous")
+    with warnings.catch_warnings(action="error"):
+        time = parser.parse(text)
+    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
+def _replace_contents(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        write_whole(folder / name, content)
+    # nbgrader serves whatever is here and copies it into feedback, so students' files stay out.
+    for other in folder.iterdir():
+        if other.name not in files:
+            shutil.rmtree(other) if other.is_dir() and not other.is_symlink() else other.unlink()

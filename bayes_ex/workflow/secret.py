@@ -1,0 +1,40 @@
+"""The course's secret, from which each student's hidden cases and random numbers derive."""
+
+import hmac
+import secrets
+from pathlib import Path
+
+from ..course import Course
+from ..errors import UserError
+from ..files import write_whole
+from ..grading.assignment import digest
+from ..records import Gradebook
+
+
+def secret_path(course: Course) -> Path:
+    return course.private / "secret"
+
+
+def read_secret(course: Course) -> bytes:
+    path = secret_path(course)
+    if not path.exists():
+        write_whole(path, secrets.token_hex(32).encode())
+    return path.read_bytes().strip()
+
+
+def trusted_secret(book: Gradebook, renew: bool = False) -> bytes:
+    """The secret that the recorded marks rest on. With another, a regrade could move them."""
+    path, known = secret_path(book.course), None if renew else book.meta("secret")
+    if known and not (path.exists() and digest(read_secret(book.course)) == known):
+        raise UserError(
+            f"The secret in {path} is missing or changed, so the hidden cases would differ. "
+            "Restore that file from a backup, or accept new cases with `grade --new-secret`."
+        )
+    secret = read_secret(book.course)
+    if not known:
+        book.set_meta("secret", digest(secret))
+    return secret
+
+
+def seed_for(secret: bytes, assignment: str, student: str) -> int:
+    return int.from_bytes(hmac.digest(secret, ascii((assignment, student)).encode(), "sha256")[:16])

@@ -1,0 +1,79 @@
+"""What a worker does with one submission. It needs nothing from the course folder."""
+
+import logging
+from dataclasses import dataclass, replace
+
+from .. import __version__
+from ..errors import UserError
+from ..grading.assignment import Assignment
+from ..grading.finding import Snapshot
+from ..grading.grader import Grader, ungraded
+from ..pages.sanitise import sanitise
+from ..results import Flag, GradedNotebook
+from ..sandbox import CannotConfine
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What all the submissions of one run share."""
+
+    run_id: str
+    assignment: Assignment
+    hidden: tuple[str, ...]
+    confined: bool
+    version: str = __version__
+
+
+@dataclass(frozen=True)
+class Outcome:
+    notebooks: list[GradedNotebook]
+    our_fault: bool = False  # then the next run tries again
+
+
+# Warm graders that no thread of this process is using, by run and assignment.
+_idle: dict[tuple[str, str], list[Grader]] = {}
+
+
+def grade_submission(brief: Brief, work: Snapshot, seed: int) -> Outcome:
+    if brief.version != __version__:
+        raise UserError(f"A worker has bayes-ex {__version__}. Install {brief.version} on it.")
+    try:
+        grader = _take(brief)
+        try:
+            notebooks, files = grader.grade(work, seed)
+        finally:
+            _idle.setdefault((brief.run_id, brief.assignment.name), []).append(grader)
+        return Outcome([replace(n, notebook=sanitise(n.notebook, files)) for n in notebooks])
+    except CannotConfine as error:
+        raise cannot_confine(error) from error
+    except UserError:
+        raise
+    except Exception as error:
+        logging.getLogger(__name__).debug("grading failed", exc_info=True)
+        flag = Flag(
+            "The grader failed on this submission, through no fault of the student.",
+            f"Grade again; if it recurs, mark it in `bayes-ex review`. {type(error).__name__}: "
+            f"{str(error)[:300]}",
+        )
+        blank = [ungraded(template, [flag], work.digest) for template in brief.assignment.templates]
+        return Outcome([replace(n, notebook=sanitise(n.notebook, {})) for n in blank], True)
+
+
+def _take(brief: Brief) -> Grader:
+    try:
+        return _idle.get((brief.run_id, brief.assignment.name), []).pop()
+    except IndexError:
+        return Grader(brief.assignment, brief.hidden, brief.confined)
+
+
+def cool_down(run_id: str) -> None:
+    for key in [key for key in _idle if key[0] == run_id]:
+        for grader in _idle.pop(key):
+            grader.sandbox.close()
+
+
+def cannot_confine(cause: CannotConfine) -> UserError:
+    return UserError(
+        f"This system cannot confine students' code: {str(cause).rstrip('.')}. Grade on a current "
+        "Linux, or pass --unconfined to let that code do whatever you can."
+    )

@@ -1,0 +1,134 @@
+"""How often a right function fails, and how often each mistake is caught and named.
+
+Each run is one student's hidden cases and fresh random numbers. The answers run in this process,
+for speed, and are judged by the same keys as in grading.
+
+    python -m benchmarks.fairness [ASSIGNMENT ...] [--runs 10000] [--mistake-runs 300]
+"""
+
+import argparse
+import contextlib
+import io
+import itertools
+import os
+import random
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+from bayes_ex.authoring.mistaken import as_answer
+from bayes_ex.course import Course
+from bayes_ex.grading.assignment import KIT, Assignment
+from bayes_ex.grading.notebooks import model_answers
+from bayes_ex.grading.releasing import release
+from bayes_ex.questions import Random
+from bayes_ex.questions.question import attempt
+
+ROOT = Path(__file__).parents[1]
+
+
+@dataclass
+class Row:
+    question: str
+    answer: str  # "right", or a mistake's name
+    is_random: bool
+    runs: int
+    caught: int  # lost marks
+    named: int  # and got the mistake's own name and declared credit
+
+
+def load(name):
+    course = Course.open(ROOT)
+    return Assignment.load(course, name, (release(course, course.notebooks(name)[0])[0],))
+
+
+def right_answers(name):
+    """Answers written from the released notebook alone, by question."""
+    path = ROOT / "tests" / "course" / "right_answers" / f"{name}.toml"
+    return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+
+
+def supplied_names(template):
+    """What the notebook's own cells define."""
+    names = {}
+    grading = mock.patch.dict(os.environ, BAYES_EX_GRADER="1")
+    with grading, contextlib.redirect_stdout(io.StringIO()):
+        for cell in template.cells:
+            if cell.cell_type == "code" and not cell.is_check:
+                with contextlib.suppress(NotImplementedError):
+                    exec(cell.released.replace(KIT, "bayes_ex.kit"), names)
+    return names
+
+
+def function_from(code, question, supplied):
+    names = dict(supplied)
+    exec(code, names)
+    if not question.through:
+        return names[question.name]
+    adapter = {"np": np}
+    exec(question.through, adapter)
+    return adapter["adapt"](names[question.name])
+
+
+def verdicts(question, functions, runs):
+    real_rng = np.random.default_rng
+    seeds = itertools.count()
+
+    def seeded(seed=None):
+        return real_rng([7, next(seeds)] if seed is None else seed)
+
+    with mock.patch("numpy.random.default_rng", seeded), contextlib.redirect_stdout(io.StringIO()):
+        made = [make() for make in functions]
+        for run, function in zip(range(runs), itertools.cycle(made)):
+            random.seed(run)
+            np.random.seed(run)
+            cases = question.cases(run)
+            yield question.judge(cases, [attempt(function, case.args) for case in cases])
+
+
+def measure(name, runs, mistake_runs, only=None):
+    assignment = load(name)
+    (template,) = assignment.templates
+    supplied = supplied_names(template)
+    for question in assignment.key().questions.values():
+        if question.is_called and (not only or question.name in only):
+            right = [
+                model_answers(template)[question.name],
+                *right_answers(name).get(question.name, ()),
+            ]
+            yield _row(question, None, right, supplied, runs)
+            for mistake in question.mistakes:
+                code = as_answer(question, mistake, assignment.key_source)
+                yield _row(question, mistake, [code], supplied, mistake_runs)
+
+
+def _row(question, mistake, codes, supplied, runs):
+    makers = [lambda code=code: function_from(code, question, supplied) for code in codes]
+    caught = named = 0
+    for verdict in verdicts(question, makers, runs):
+        caught += verdict.credit < 1
+        named += bool(mistake) and verdict.mistake is mistake
+    label = mistake.name if mistake else "right"
+    return Row(question.name, label, isinstance(question, Random), runs, caught, named)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("assignments", nargs="*", default=Course.open(ROOT).assignments[:7])
+    parser.add_argument("--runs", type=int, default=10_000)
+    parser.add_argument("--mistake-runs", type=int, default=300)
+    parser.add_argument("--question", action="append")
+    options = parser.parse_args()
+    for name in options.assignments:
+        for row in measure(name, options.runs, options.mistake_runs, options.question):
+            kind = "random" if row.is_random else "function"
+            counts = f"lost marks {row.caught}/{row.runs}"
+            counts += "" if row.answer == "right" else f", named {row.named}/{row.runs}"
+            print(f"{name} {row.question} ({kind}): {row.answer}: {counts}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,157 @@
+"""What holds for every assignment of the course, through the real sandbox."""
+
+import json
+import random
+import re
+
+import pytest
+
+from bayes_ex.authoring import checking
+from bayes_ex.authoring.building import kit_for
+from bayes_ex.authoring.mistaken import as_answer, as_assignment
+from bayes_ex.authoring.simulating import Simulator, Student
+from bayes_ex.authoring.solving import solve
+from bayes_ex.course import Course
+from bayes_ex.grading.grader import Grader
+from bayes_ex.grading.notebooks import filled_in, model_answers
+from bayes_ex.questions import Attempt, Value
+from benchmarks import fairness
+
+COURSE = Course.open(fairness.ROOT)
+
+
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in COURSE.assignments],
+)
+def grader(request):
+    with Grader(fairness.load(request.param), (str(COURSE.root),), confined=True) as grader:
+        yield grader
+
+
+@pytest.fixture
+def template(grader):
+    return grader.assignment.templates[0]
+
+
+def results(grader, answers, seed=0):
+    """Of a notebook in which everything else is skipped."""
+    (template,) = grader.assignment.templates
+    judge = grader.judge(template, filled_in(template, answers), grader.assignment.files, seed)
+    assert not judge.flags
+    assert not judge.run.aligned.flags
+    assert not judge.run.aligned.repairs
+    return judge.results
+
+
+def is_slow(grader):
+    return bool(grader.key.warm_up)
+
+
+def test_build_accepts_it(grader, template):
+    assert not list(checking.disagreements((template,), grader.key))
+    assert not list(checking.leaks(template, kit_for([template])))
+    assert not list(checking.failures(grader, template))
+
+
+def test_the_committed_solutions_are_current(grader, template):
+    def content(notebook):
+        return [
+            ("".join(cell["source"]), [output["output_type"] for output in cell.get("outputs", ())])
+            for cell in notebook["cells"]
+        ]
+
+    notebook, problems = solve(grader, template, kit_for([template]))
+    committed = COURSE.folder("solution", template.name) / f"{template.name}.ipynb"
+    assert not problems
+    assert content(json.loads(committed.read_text())) == content(notebook), "run bayes-ex build"
+
+
+def test_it_is_a_whole_assignment(grader, template):
+    written = {cell.grade_id for cell in template.questions if cell.is_manual}
+    assert 8 <= len(grader.key.questions) <= 12
+    assert written
+    assert written == set(grader.key.written)
+    assert sum(cell.points for cell in template.questions) == 20
+    assert all(question.checked for question in grader.key.questions.values())
+    assert not any("bayes_ex" in cell.source for cell in template.cells)
+
+
+def test_an_untouched_release_earns_nothing(grader):
+    assert {(r.status, r.score) for r in results(grader, {}).values()} == {("unanswered", 0)}
+
+
+def test_each_answer_stands_alone(grader, template):
+    for name in grader.key.questions:
+        result = results(grader, {name: model_answers(template)[name]})[f"{name}_check"]
+        assert result.status == "right", result
+
+
+def test_right_answers_written_without_the_key_get_full_marks(grader, template):
+    answers = fairness.right_answers(template.name)
+    assert all(len(set(answers.get(name, ()))) >= 3 for name in grader.key.questions)
+    for turn in range(max(map(len, answers.values()))):
+        chosen = {name: ways[turn] for name, ways in answers.items() if turn < len(ways)}
+        found = results(grader, chosen, seed=turn)
+        assert [found[f"{n}_check"] for n in chosen if found[f"{n}_check"].status != "right"] == []
+
+
+def test_each_mistake_loses_marks_and_is_diagnosed_as_itself(grader, template):
+    points = {cell.keyed: cell.points for cell in template.questions}
+    wrong = []
+    for name, question in grader.key.questions.items():
+        for mistake in question.mistakes:
+            code = as_answer(question, mistake, grader.assignment.key_source)
+            result = results(grader, {name: code}, seed=len(code))[f"{name}_check"]
+            declared = pytest.approx(points[name] * question.credit(mistake.passes))
+            if (result.mistake, result.score) != (mistake.name, declared) or declared == points[
+                name
+            ]:
+                wrong.append((mistake.name, result))
+    assert wrong == []
+
+
+def test_a_value_that_follows_from_a_named_mistake_keeps_its_marks(grader):
+    values = [q for q in grader.key.questions.values() if isinstance(q, Value)]
+    for later, earlier in [(value, q) for value in values for q in value.follows]:
+        for mistake in earlier.mistakes[:3]:
+            slip = mistake.wrong if earlier.is_called else earlier.form.read(mistake.wrong())
+            answers = {
+                earlier.name: as_answer(earlier, mistake, grader.assignment.key_source),
+                later.name: as_assignment(later.name, later.given({earlier.name: slip})),
+            }
+            result = results(grader, answers)[f"{later.name}_check"]
+            assert result.status in ("follow-through", "right"), (mistake.name, result)
+
+
+def test_simulated_students_get_their_true_scores(grader, template):
+    simulator = Simulator(grader.assignment, grader.key)
+    for seed in range(2 if is_slow(grader) else 12):
+        student = Student(random.Random(seed), skill=0.4)
+        simulator.sit(template, student)
+        found = results(grader, student.sources, seed)
+        assert sum(r.score or 0 for r in found.values()) == pytest.approx(student.score)
+
+
+@pytest.mark.parametrize(
+    "value", [None, "0.5", object(), [[1, 2], [3]]], ids=["None", "text", "object", "ragged"]
+)
+def test_what_cannot_be_read_is_told_apart_from_wrong(grader, value):
+    for question in grader.key.questions.values():
+        cases = question.cases(0)
+        verdict = question.judge(cases, [Attempt(value)] * len(cases))
+        assert (verdict.status, verdict.credit) == ("unreadable", 0), question.name
+
+
+@pytest.mark.parametrize("name", COURSE.assignments[:7])
+def test_other_students_cases_and_random_numbers_change_nothing(name):
+    for row in fairness.measure(name, runs=12, mistake_runs=4):
+        expected = 0 if row.answer == "right" else row.runs
+        assert (row.caught, row.named) == (expected, expected), row
+
+
+def test_the_course_names_at_least_80_mistakes_and_hands_over_no_code():
+    keys = [fairness.load(name).key() for name in COURSE.assignments]
+    mistakes = [m for key in keys for q in key.questions.values() for m in q.mistakes]
+    assert len({mistake.name for mistake in mistakes}) >= 80
+    assert not [m.name for m in mistakes if re.search(r"`(def|return) \w+.*[(*/+]", m.explanation)]

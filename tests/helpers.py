@@ -1,0 +1,53 @@
+"""Acting as a user in tests: running commands, handing in notebooks and reading the marks."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sysconfig
+
+from click.testing import CliRunner
+
+from bayes_ex.cli import main
+from bayes_ex.grading.notebooks import filled_in, model_answers
+from bayes_ex.records import Gradebook, registry, standings
+
+PS1 = "ps1_bayes_rule"
+ENV = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])}
+
+
+def bayes_ex(course, *args, fails=False):
+    """Run a command in the course's folder, and return what it printed."""
+    with contextlib.chdir(getattr(course, "root", course)):
+        ran = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+    assert (ran.exit_code != 0) == fails, ran.output
+    return ran.output
+
+
+def program(course, *args):
+    """Run an installed program, such as nbgrader, in the course's folder."""
+    ran = subprocess.run(args, cwd=course.root, env=ENV, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    return ran.stdout + ran.stderr
+
+
+def template_of(course, assignment=PS1):
+    with Gradebook(course) as book:
+        return registry.current(book, assignment)[0]
+
+
+def solved(template, **answers):
+    """The notebook with the model answers, except for those given."""
+    return filled_in(template, model_answers(template) | answers)
+
+
+def hand_in(course, student, content, assignment=PS1, name=None):
+    path = course.folder("submitted", assignment, student) / (name or f"{assignment}.ipynb")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+def standing_of(course, assignment=PS1):
+    with Gradebook(course) as book:
+        return {s.student: s for s in standings(book, assignment, details=True)}
