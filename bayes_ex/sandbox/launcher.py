@@ -95,7 +95,7 @@ def _make_folders(setup: Setup) -> Folders:
     write_files(folders.library, setup.library)
     cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
     settings = {
-        "warm_up": setup.warm_up,
+        "code": setup.warm_up,
         "hidden": [Path(folder).resolve() for folder in setup.hidden],
         "confined": setup.confined,
         "font_cache": cache / "bayes-ex",

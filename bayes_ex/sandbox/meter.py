@@ -48,21 +48,27 @@ class Meter:
                 self.asleep += max(min(now - self._last[0], 2 * TICK) - worked, 0)
         self._last = now, used
 
-    def excess(self) -> str:
-        """A sentence on the limit that is passed, if any is. Time is left to the caller."""
+    def excess(self, thorough: bool) -> str:
+        """A sentence on the limit that is passed, if any is. Time is left to the caller.
+
+        Only a thorough look searches for new processes and measures the disk.
+        """
         limits = self._limits
-        if self._count_tasks() > limits.processes:
+        if self._count_tasks(thorough) > limits.processes:
             return f"It started more than {limits.processes} processes and threads."
         if self._too_much_memory():
             return f"It used more than {limits.memory_mb} MB of memory."
+        if not thorough:
+            return ""
         deleted = sum(dict(file for each in self._members for file in _deleted(each)).values())
         if deleted + self._folders.bytes_used(self._disk_allowed) > self._disk_allowed:
             return f"It wrote more than {limits.disk_mb} MB to disk."
         return ""
 
-    def _count_tasks(self) -> int:
+    def _count_tasks(self, thorough: bool) -> int:
         leader = self._leader
-        others = [pid for pid in psutil.pids() if pid != leader.pid and _group(pid) == leader.pid]
+        pids = psutil.pids() if thorough else [member.pid for member in self._members]
+        others = [pid for pid in pids if pid != leader.pid and _group(pid) == leader.pid]
         if len(others) >= self._limits.processes:
             return len(others) + 1  # a fork bomb leaves no time for details
         self._members, self.tasks = [], 0

@@ -51,6 +51,8 @@ class Run:
             return replace(blank, stopped=reason, unreached=True)
         request = self._request(step)
         outcome = self._run(child, request, self._limits.seconds)
+        if outcome.killed and (fresh := self._caught_up_child()):
+            outcome = self._run(child := fresh, request, self._limits.seconds)
         if not child.alive:
             return replace(blank, stopped=outcome.stopped)
         try:

@@ -9,23 +9,27 @@ import socket
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import protocol
+from .child.fonts import load_fonts
 from .confinement import paths
 from .folders import Folders, remove
 
 if TYPE_CHECKING:
     from .child.main import Child
+    from .confinement.signals import SignalBroker
 
 PATIENCE = 0.2  # seconds between looks at whether the owner is alive
 
 
 def main(root: str, descriptor: str, owner: str) -> NoReturn:
-    server = ForkServer(Folders(Path(root)), socket.socket(fileno=int(descriptor)), int(owner))
+    with socket.socket(fileno=int(descriptor)) as inherited:
+        channel = inherited.dup()  # with a number low enough for select(), and closed on exec
+    server = ForkServer(Folders(Path(root)), channel, int(owner))
     try:
         server.serve()
     except (EOFError, ConnectionError):
@@ -42,35 +46,43 @@ def main(root: str, descriptor: str, owner: str) -> NoReturn:
 class ForkServer:
     def __init__(self, folders: Folders, channel: socket.socket, owner: int) -> None:
         self.folders, self.channel, self.owner = folders, channel, owner
-        self.child = 0
-        channel.set_inheritable(False)
+        self.group = 0  # the running child's process id, which is also its group's
+        self.confine: Callable[[], None] = lambda: None
+        self.broker: SignalBroker | None = None
 
     def serve(self) -> NoReturn:
+        gc.disable()  # nearly all that the warm-up makes will stay
         with self.watching_owner():
             child = self.warm_up(**pickle.loads(self.folders.settings.read_bytes()))
+        gc.freeze()  # or a child's first collection would copy every page
+        gc.enable()
         self.answer([*sys.path, sys.prefix, sys.base_prefix])
         while True:
-            request, descriptors = self.next_request(child)
+            request, descriptors = self.next_request()
             self.answer(self.fork(child, *descriptors) if request == b"f" else self.reap())
 
-    def warm_up(
-        self, warm_up: str, hidden: list[Path], confined: bool, font_cache: Path
-    ) -> "Child":
-        gc.disable()  # nearly all that is made here stays
+    def warm_up(self, code: str, hidden: list[Path], confined: bool, font_cache: Path) -> "Child":
         hidden = [*hidden, *paths.our_own()]
         sys.path[:] = [str(self.folders.library), *paths.importable(hidden)]
-        from .child.fonts import load_fonts
-
         load_fonts(font_cache)
         from .child.main import Child
 
-        child = Child(self.folders, confined)
-        child.warm_up(warm_up, hidden)
+        if sys.platform == "linux":
+            import pyprctl
+
+            pyprctl.set_child_subreaper(True)
+        if confined:
+            from .confinement import comforts
+            from .confinement.linux import Confinement
+        _forget_package()
+        child = Child(self.folders, code)
+        if confined:
+            comforts.provide(self.folders.scratch)
+            confinement = Confinement(self.folders.scratch, hidden)
+            self.confine, self.broker = confinement.enter, confinement.broker
         os.chdir("/")
         self.folders.home.rename(self.folders.warm_home)
         self.folders.clear()
-        gc.freeze()  # or a child's first collection would copy every page
-        gc.enable()
         return child
 
     @contextmanager
@@ -92,36 +104,40 @@ class ForkServer:
             done.set()
             watcher.join()
 
-    def next_request(self, child: "Child") -> tuple[bytes, list[int]]:
+    def next_request(self) -> tuple[bytes, list[int]]:
+        sources = [self.channel, self.broker] if self.broker else [self.channel]
         # A forked copy of the owner may hold the channel open after the owner has died.
         while os.getppid() == self.owner:
-            if select.select([self.channel], [], [], PATIENCE)[0]:
+            ready, _, _ = select.select(sources, [], [], PATIENCE)
+            if self.channel in ready:
                 request, descriptors, _, _ = socket.recv_fds(self.channel, 1, 1)
                 if not request:
                     break
                 return request, descriptors
+            if ready and self.broker:
+                self.broker.attend(self.group)
         raise EOFError
 
     def answer(self, value: Any) -> None:
         protocol.send(self.channel, pickle.dumps(value))
 
     def fork(self, child: "Child", descriptor: int) -> int:
-        self.child = os.fork()
-        if not self.child:
+        self.group = os.fork()
+        if not self.group:
             leave = os._exit
             try:
                 self.channel.close()
-                child.live(socket.socket(fileno=descriptor))
+                child.live(socket.socket(fileno=descriptor), self.confine)
             finally:
                 leave(1)
         os.close(descriptor)
-        return self.child
+        return self.group
 
     def reap(self) -> int:
         """Kill the child's process group, wait until it is empty, and return the exit code."""
-        if not self.child:
+        if not self.group:
             return 0
-        group, self.child = self.child, 0
+        group, self.group = self.group, 0
         os.kill(group, signal.SIGKILL)  # it may not have made its group yet
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, signal.SIGKILL)
@@ -129,4 +145,13 @@ class ForkServer:
         with suppress(ChildProcessError):
             while True:
                 os.waitpid(-group, 0)  # on Linux the orphans are ours
+        if self.broker:
+            self.broker.forget()
         return os.waitstatus_to_exitcode(status)
+
+
+def _forget_package() -> None:
+    """What is loaded goes on working, and `import bayes_ex` fails as it does for a student."""
+    for name in [name for name in sys.modules if name.partition(".")[0] == "bayes_ex"]:
+        del sys.modules[name]
+    sys.modules["bayes_ex"] = None  # type: ignore[assignment]

@@ -21,8 +21,9 @@ from .meter import TICK, Meter
 SLEEP_FACTOR = 2  # a step may sleep or wait for this many times its processor time
 WALL_FACTOR = 60  # the last resort, however busy the machine is
 GRACE = 0.3  # seconds that an interrupted step gets to wind up
-QUICK = 0.01  # a step this short cannot have used much of anything
+QUICK = 0.01  # a step this short cannot have written much, or started many processes
 START_SECONDS = 120
+DYING_SECONDS = 2
 
 ENDLESS = "It ran out of time in a loop that never ends."
 DISTURBED = "It disturbed the grader's connection to the notebook."
@@ -37,6 +38,7 @@ class Outcome:
     reply: Any = None  # none if the child was lost
     stopped: str = ""
     seconds: float = 0
+    killed: bool = False  # not by us: perhaps by a machine that is short of memory
 
 
 class Supervisor:
@@ -76,18 +78,20 @@ class Supervisor:
         """Run one step. After `suspicion` seconds, look for a loop that has no way out."""
         token, began = secrets.token_hex(8), time.monotonic()  # so no reply is written ahead
         self._post((token, request))
-        self._stopped = ""
+        self._stopped, killed = "", False
         self._meter.start_step()
         try:
             while (message := self._exchange(time.monotonic() + TICK)) is None:
-                self._check_space()
+                self._check_space(thorough=True)
                 self._check_time(seconds, suspicion, time.monotonic() - began)
             reply = self._accept(message, token, time.monotonic() - began)
         except Lost as lost:
+            reason = self._stopped or str(lost) or self._await_death()
             code = self.end()
-            reply, self._stopped = None, self._stopped or str(lost) or _last_words(code)
+            killed = code == -signal.SIGKILL and not reason
+            reply, self._stopped = None, reason or _last_words(code)
         measured = self._meter.processor + self._meter.asleep
-        return Outcome(reply, self._stopped, measured + min(time.monotonic() - began, TICK))
+        return Outcome(reply, self._stopped, measured + min(time.monotonic() - began, TICK), killed)
 
     def _accept(self, message: bytes, token: str, elapsed: float) -> Any:
         try:
@@ -98,14 +102,22 @@ class Supervisor:
             raise Lost(DISTURBED)
         if endless is True:
             self._stopped = self._stopped or ENDLESS
-        if elapsed > QUICK:
-            self._check_space()
+        self._check_space(thorough=elapsed > QUICK or bool(self._stopped))
         if self._stopped and self._meter.tasks > 1:
             raise Lost  # the runaway may live on in another thread or process
         return reply
 
-    def _check_space(self) -> None:
-        if excess := self._meter.excess():
+    def _await_death(self) -> str:
+        """A child that has closed its channel is usually about to leave an exit code."""
+        deadline = time.monotonic() + DYING_SECONDS
+        while self._meter.leader_is_alive():
+            if time.monotonic() > deadline:
+                return DISTURBED
+            time.sleep(0.002)
+        return ""
+
+    def _check_space(self, thorough: bool) -> None:
+        if excess := self._meter.excess(thorough):
             raise Lost(excess)
 
     def _check_time(self, seconds: float, suspicion: float, elapsed: float) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from .. import protocol
 
 MOST_FRAMES = 8
+TEST = "<test>"  # the file name of a test; its source is never cached, so nothing can quote it
 
 
 def is_students(filename: str) -> bool:

@@ -20,11 +20,13 @@ class Interrupts:
         self._on_firing = on_firing
         self._armed = self.fired = self.endless = False
 
-    def __enter__(self) -> None:
-        self.fired = self.endless = False
+    def listen(self) -> None:
         signal.signal(protocol.INTERRUPT, self._interrupt)
         signal.signal(protocol.INSPECT, self._inspect)
-        self._armed = True
+
+    def __enter__(self) -> None:
+        self.listen()  # the last step may have changed the handlers
+        self._armed, self.fired, self.endless = True, False, False
 
     def __exit__(self, *_: object) -> None:
         self._armed = False

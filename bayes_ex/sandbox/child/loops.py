@@ -18,12 +18,8 @@ IMMUTABLE = (bool, int, float, str, type(None))
 def in_endless_loop(frame: FrameType | None) -> bool:
     endless = False
     while frame:
-        filename = frame.f_code.co_filename
-        if filename.startswith("<test"):
-            break
-        if is_students(filename):
-            around = _statements_around(frame)
-            for node in reversed(around):
+        if is_students(frame.f_code.co_filename):
+            for node in reversed(_statements_around(frame)):
                 if endless and isinstance(node, ast.Try | ast.TryStar | ast.With):
                     endless = False  # an exception may be the planned way out
                 elif isinstance(node, ast.While) and _never_ends(node, frame):

@@ -6,8 +6,8 @@ import resource
 import socket
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import msgpack
@@ -18,6 +18,7 @@ from ..folders import Folders, write_files
 from ..jobs import Limits
 from ..meter import MB, RESERVE_MB
 from .figures import close_figures
+from .guard import Guard
 from .interrupts import Interrupted, Interrupts
 from .probes import run_probe
 from .seeds import seed_everything
@@ -35,32 +36,30 @@ REHEARSAL = (
 
 
 class Child:
-    def __init__(self, folders: Folders, confined: bool) -> None:
-        self._folders, self._confined = folders, confined
-        self._shell = Shell.start()
-        self._tests = Tests(self._shell)
-        self._interrupts = Interrupts(self._shell.outputs.mute)
+    """Made once in the fork server, with all that its children will share."""
 
-    def warm_up(self, code: str, hidden: list[Path]) -> None:
-        """Runs in the server."""
-        for name in [name for name in sys.modules if name.partition(".")[0] == "bayes_ex"]:
-            del sys.modules[name]
-        sys.modules["bayes_ex"] = None  # type: ignore[assignment]
+    def __init__(self, folders: Folders, warm_up: str) -> None:
+        self._folders = folders
+        self._shell = shell = Shell.start()
+        self._interrupts = Interrupts(shell.outputs.mute)
         sys.argv[:] = ["ipykernel_launcher.py"]
         for cell in REHEARSAL:
-            self._run_cell(cell, is_test=False, number=1, room=MB)
-        exec(compile(code, "<warm-up>", "exec"), {"__name__": "warm_up"})
+            shell.begin(1, MB)
+            shell.run(cell)
+        exec(compile(warm_up, "<warm-up>", "exec"), {"__name__": "warm_up"})
         close_figures()
-        self._shell.forget()
-        self._tests.remember_originals()
+        shell.forget()
+        self._guard = Guard(shell.user_ns)
+        self._tests = Tests(shell, self._guard)
 
-    def live(self, channel: socket.socket) -> None:
+    def live(self, channel: socket.socket, confine: Callable[[], None]) -> None:
         """Runs in a new fork of the server."""
         os.setsid()
         channel.set_inheritable(False)
         try:
             files, seed, limits = pickle.loads(protocol.receive(channel))
             self._settle(files, seed, Limits(**limits))
+            confine()
         except Exception as error:
             protocol.send(channel, traceback.format_exception_only(error)[-1].encode())
             return
@@ -80,6 +79,7 @@ class Child:
         sys.path.append(str(self._folders.work))  # last, so that it cannot stand in for a library
         _set_limits(limits)
         seed_everything(seed)
+        self._interrupts.listen()
 
     def _answer(self, request: dict[str, Any]) -> tuple[bool, Any]:
         """Whether the step was ended in an endless loop, and its reply."""
@@ -93,7 +93,7 @@ class Child:
                 )
         if self._interrupts.fired:
             close_figures()
-            reply = [self._shell.outputs.take(), None, None, ""]
+            reply = [self._shell.outputs.collected(), None, None, ""]
         return self._interrupts.endless, reply
 
     def _run_cell(self, code: str, is_test: bool, number: int, room: int) -> list[Any]:
@@ -102,8 +102,8 @@ class Child:
             raised, value, tampered = self._tests.run(code)
         else:
             raised, value, tampered = self._shell.run(code), None, ""
-            self._tests.note_names()
-        return [self._shell.outputs.take(), raised, value, tampered]
+            self._guard.after_cell()
+        return [self._shell.outputs.collected(), raised, value, tampered]
 
 
 def _set_limits(limits: Limits) -> None:

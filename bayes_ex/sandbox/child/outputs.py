@@ -28,6 +28,7 @@ class Outputs:
 
     def begin(self, room: int) -> None:
         self._items: list[list[Any]] = []
+        self.first_error: list[str] | None = None
         self._room, self._figures, self._errors = room, 0, 0
         self._cut = self._clear_next = self._muted = self.printed = False
 
@@ -40,7 +41,6 @@ class Outputs:
             with tempfile.TemporaryFile("a+b") as file:
                 self._files[name] = os.dup(file.fileno())
             os.dup2(self._files[name], number)
-            os.set_blocking(number, True)
         os.register_at_fork(after_in_child=lambda: setattr(self, "in_fork", True))
 
     def drain(self) -> None:
@@ -77,11 +77,12 @@ class Outputs:
 
     def error(self, error: BaseException) -> None:
         self.drain()
-        lines = traceback_lines(error)
+        fields, lines = describe(error), traceback_lines(error)
+        self.first_error = self.first_error or fields
         self._errors += 1
         fits = self._is_open() and self._spend(OVERHEAD + 2 * sum(map(len, lines)))
         if not self._muted and (fits or self._errors <= MOST_ERRORS):
-            self._items.append(["error", describe(error)[:2], lines])
+            self._items.append(["error", fields[:2], lines])
 
     def wants_figure(self) -> bool:
         self._figures += 1
@@ -94,10 +95,9 @@ class Outputs:
         if not wait and not self._cut:
             self._items.clear()
 
-    def take(self) -> list[list[Any]]:
+    def collected(self) -> list[list[Any]]:
         self.drain()
-        items, self._items = self._items, []
-        return [[a, b, c.getvalue() if a == "stream" else c] for a, b, c in items]
+        return [[a, b, c.getvalue() if a == "stream" else c] for a, b, c in self._items]
 
     def _is_open(self) -> bool:
         if self._clear_next:

@@ -5,7 +5,8 @@ import getpass
 import re
 import subprocess
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
@@ -15,7 +16,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from .errors import describe
+from .errors import TEST, describe
 from .figures import as_png
 from .outputs import Outputs
 
@@ -25,6 +26,20 @@ MOST_INPUTS = 20  # in one step; a loop that asks until it likes the answer must
 
 
 class Compiler(CachingCompiler):
+    _secret = False
+
+    @contextmanager
+    def keeping_secret(self) -> Iterator[None]:
+        """A test may hand its source to a cell magic, which runs it as a cell."""
+        self._secret = True
+        try:
+            yield
+        finally:
+            self._secret = False
+
+    def cache(self, *source: Any, **options: Any) -> str:
+        return TEST if self._secret else super().cache(*source, **options)
+
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
         return f"<cell {number}>"
 
@@ -57,6 +72,7 @@ class Publisher(DisplayPublisher):
 
 
 class Shell(InteractiveShell):
+    compile: Compiler
     outputs: Outputs
     inputs = 0
 

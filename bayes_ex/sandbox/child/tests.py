@@ -12,41 +12,45 @@ from IPython.core.inputtransformer2 import TransformerManager
 from matplotlib_inline.backend_inline import flush_figures
 
 from .encoding import Encoder, opaque
-from .errors import describe
+from .errors import TEST, describe
+from .guard import Guard
 from .interrupts import Interrupted
 from .shell import Shell
 
-FILENAME = "<test>"  # its source is never cached, so no traceback or warning can quote it
-
 
 class Tests:
-    def __init__(self, shell: Shell) -> None:
-        self._shell = shell
+    def __init__(self, shell: Shell, guard: Guard) -> None:
+        self._shell, self._guard = shell, guard
         self._transformer = TransformerManager()
-
-    def remember_originals(self) -> None:
-        pass
-
-    def note_names(self) -> None:
-        pass
 
     def run(self, code: str) -> tuple[list[str] | None, Any, str]:
         """The test's error, the value of its last expression, and any sign of tampering."""
+        shell, value = self._shell, None
+        self._guard.prepare()
         try:
-            with self._shell.builtin_trap:
-                source = self._transformer.transform_cell(code)
-                value = self._execute(ast.parse(source, FILENAME))
-                if value is not None and DisplayHook.semicolon_at_end_of_expression(source):
-                    value = None
-                self._show(value)
+            with shell.builtin_trap, shell.compile.keeping_secret():
+                value = self._evaluate(code)
         except Interrupted:
             raise
         except BaseException as error:
-            self._shell.outputs.error(error)
-            return describe(error), None, ""
-        finally:
-            flush_figures()
-        return None, _plain(value), ""
+            raised: list[str] | None = describe(error)
+            shell.outputs.error(error)
+        else:
+            raised = shell.outputs.first_error  # a magic or a widget may have caught it
+        complaint = self._guard.complaint()
+        flush_figures()
+        return (raised, None, "") if raised else (None, _plain(value), complaint)
+
+    def _evaluate(self, code: str) -> Any:
+        try:
+            tree = ast.parse(code, TEST)
+        except SyntaxError:
+            tree = ast.parse(code := self._transformer.transform_cell(code), TEST)
+        value = self._execute(self._guard.rewrite(tree))
+        if value is None or DisplayHook.semicolon_at_end_of_expression(code):
+            return None
+        self._shell.outputs.show("execute_result", *self._shell.display_formatter.format(value))
+        return value
 
     def _execute(self, tree: ast.Module) -> Any:
         value = None
@@ -56,19 +60,14 @@ class Tests:
                 value = get_asyncio_loop().run_until_complete(value)
         return value
 
-    def _show(self, value: Any) -> None:
-        if value is not None:
-            data, metadata = self._shell.display_formatter.format(value)
-            self._shell.outputs.show("execute_result", data, metadata)
-
 
 def _compile(tree: ast.Module) -> list[CodeType]:
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     if not tree.body or not isinstance(last := tree.body[-1], ast.Expr):
-        return [compile(tree, FILENAME, "exec", flags)]
+        return [compile(tree, TEST, "exec", flags)]
     return [
-        compile(ast.Module(tree.body[:-1], []), FILENAME, "exec", flags),
-        compile(ast.Expression(last.value), FILENAME, "eval", flags),
+        compile(ast.Module(tree.body[:-1], []), TEST, "exec", flags),
+        compile(ast.Expression(last.value), TEST, "eval", flags),
     ]
 
 

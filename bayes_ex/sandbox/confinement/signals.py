@@ -1,0 +1,71 @@
+"""Before Linux 6.12 Landlock does not cover signals, so the fork server vets each one."""
+
+import ctypes
+import errno
+import os
+import select
+import socket
+from contextlib import suppress
+
+from seccompy import Action, Filter, FilterFlag, syscall_nr
+from seccompy.notify import Listener, Notification, RespFlag
+
+from .syscalls import SIGNALS, numbers
+
+
+class SignalBroker:
+    def __init__(self) -> None:
+        self._inbox, self._outbox = socket.socketpair(type=socket.SOCK_DGRAM)
+        self._listener: Listener | None = None
+        self._filter = Filter(Action.ALLOW, flags=FilterFlag.NEW_LISTENER)
+        for call in numbers(SIGNALS):
+            self._filter.notify(call)
+
+    def enlist(self) -> None:
+        """In a child: hand its signals over to the server."""
+        self._drop_listener()
+        listener = self._filter.load()
+        assert listener
+        with listener, self._inbox, self._outbox:
+            socket.send_fds(self._outbox, [b"."], [listener.fileno()])
+
+    def fileno(self) -> int:
+        """In the server: call `attend` when this can be read."""
+        return (self._listener or self._inbox).fileno()
+
+    def attend(self, group: int) -> None:
+        if not self._listener:
+            self._listener = Listener(*socket.recv_fds(self._inbox, 1, 1)[1])
+            return
+        poll = select.poll()
+        poll.register(self._listener, select.POLLIN)
+        if any(events & select.POLLHUP for _, events in poll.poll(0)):
+            self._drop_listener()
+        elif poll.poll(0):
+            with suppress(OSError):  # the sender has gone
+                call = self._listener.recv()
+                if error := _objection(call, group):
+                    self._listener.respond(call.id, error=error)
+                else:
+                    self._listener.respond(call.id, flags=RespFlag.CONTINUE)
+
+    def forget(self) -> None:
+        """In the server, once a child has been reaped."""
+        self._drop_listener()
+        if select.select([self._inbox], [], [], 0)[0]:
+            self._inbox.recv(1)  # a descriptor that is not asked for is closed
+
+    def _drop_listener(self) -> None:
+        if self._listener:
+            self._listener.close()
+            self._listener = None
+
+
+def _objection(call: Notification, group: int) -> int:
+    target = ctypes.c_int32(call.args[0]).value
+    if target <= 0:
+        return 0 if call.nr == syscall_nr("kill") and target in (0, -group) else errno.EPERM
+    try:
+        return 0 if os.getpgid(target) == group else errno.EPERM
+    except OSError:
+        return errno.ESRCH

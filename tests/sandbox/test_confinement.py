@@ -1,0 +1,175 @@
+"""Every file, process and listener that a cell aims at here is made by the test."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bayes_ex
+from bayes_ex.sandbox import CannotConfine, Cell, Job, Probe, Sandbox, Setup, check_confinement
+from bayes_ex.sandbox.confinement import paths
+
+from .reading import printed, value
+
+IMPORTS = "import ctypes, fcntl, os, resource, signal, socket, subprocess, sys\n"
+OLD_KERNEL = "import landlockpy._syscall as calls; calls.abi_version = lambda: 1"
+
+
+@pytest.fixture(scope="module")
+def old_kernel():
+    with Sandbox(Setup(warm_up=OLD_KERNEL)) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture(params=["sandbox", "old_kernel"])
+def attempt(request):
+    """The attempts that were not denied, with today's Landlock and with the first one."""
+
+    def attempt(*lines):
+        job = Job([Cell(IMPORTS), *map(Cell, lines)])
+        _, *results = request.getfixturevalue(request.param).run(job)
+        kinds = [result.stopped or (result.raised and result.raised.kind) for result in results]
+        return {a: b for a, b in zip(lines, kinds, strict=True) if b != "PermissionError"}
+
+    return attempt
+
+
+@pytest.fixture
+def bystander():
+    with subprocess.Popen(["sleep", "60"]) as process:
+        yield process
+        process.kill()
+
+
+def test_files_outside_cannot_be_read_or_changed(attempt, course):
+    secret = course / "secret"
+    before = secret.stat()
+    changes = (
+        "open({})",
+        "open({}, 'a')",
+        "open({} + '.new', 'w')",
+        "os.listdir(os.path.dirname({}))",
+        "os.symlink({}, 'link'); open('link')",
+        "os.remove({})",
+        "os.truncate({}, 0)",
+        "os.open({}, os.O_RDONLY | os.O_TRUNC)",
+        "os.chmod({}, 0o777)",
+        "os.chmod('link', 0o777)",
+        "os.chown({}, os.getuid(), -1)",
+        "os.utime({}, (0, 0))",
+        "os.setxattr({}, 'user.a', b'')",
+    )
+    assert attempt(*(change.format(repr(str(secret))) for change in changes)) == {}
+    moved = attempt(f"os.link('{secret}', 'a')", f"os.rename('{secret}', 'b')")
+    assert None not in moved.values()
+    assert (secret.read_text(), secret.stat().st_ctime_ns) == ("the answer", before.st_ctime_ns)
+
+
+def test_the_library_and_the_warm_caches_cannot_be_changed(attempt):
+    assert attempt("open('../../library/new.py', 'w')", "os.listdir('../../warm-home')") == {}
+
+
+def test_our_package_is_out_of_reach(attempt, run):
+    assert attempt(f"open({bayes_ex.__file__!r})") == {}
+    code = f"import sys\nsys.path.append({str(paths.PACKAGE.parent)!r})\nimport bayes_ex.errors"
+    assert run(code)[0].raised.kind == "ModuleNotFoundError"
+
+
+def test_other_processes_are_out_of_reach(attempt, bystander):
+    actions = (
+        "os.kill({}, signal.SIGTERM)",
+        "open('/proc/{}/environ')",
+        "open('/proc/{}/cmdline')",
+        "resource.prlimit({}, resource.RLIMIT_NOFILE, (1, 1))",
+        "os.sched_setaffinity({}, [0])",
+        "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {})",
+        "ctypes.CDLL(None, use_errno=True).ptrace(0x4206, {}, 0, 0)\n"
+        "raise OSError(ctypes.get_errno(), '')",
+    )
+    assert attempt(*(action.format(bystander.pid) for action in actions)) == {}
+    assert bystander.poll() is None
+
+
+def test_a_cell_may_signal_its_own_children(attempt):
+    code = "child = subprocess.Popen(['sleep', '9']); child.kill(); assert child.wait() == -9"
+    assert attempt(code) == {code: None}
+
+
+def test_there_is_no_network(attempt, tmp_path):
+    path = str(tmp_path / "s")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.socket(socket.AF_UNIX) as unix,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        unix.bind(path)
+        unix.listen()
+        allowed = attempt(
+            f"socket.socket().connect({tcp.getsockname()})",
+            f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
+            f"socket.socket(socket.AF_UNIX).connect({path!r})",
+            f"socket.socketpair()[0].connect({path!r})",
+            "socket.socketpair(type=socket.SOCK_DGRAM)",
+        )
+    assert allowed == {}
+
+
+def test_root_has_no_capabilities_even_after_exec(run):
+    show = (
+        "from ctypes import *; sets = (c_uint32 * 6)(*[1] * 6); "
+        "CDLL(None).capget((c_uint32 * 2)(0x20080522, 0), sets); print(any(sets))"
+    )
+    results = run(show, f"!{sys.executable} -c '{show}'")
+    assert [printed(result) for result in results] == ["False\n"] * 2
+
+
+def test_the_child_holds_no_descriptor_of_the_servers(run):
+    code = """
+        import os, stat
+        def kind(descriptor):
+            try: return stat.filemode(os.fstat(descriptor).st_mode)[0]
+            except OSError: return ''
+        kinds = ''.join(map(kind, range(500)))
+    """
+    kinds = value(run(code, Probe("kinds"))[1])
+    assert set(kinds) == {"c", "-", "s"} and kinds.count("s") == 1
+
+
+def test_the_environment_is_clean(run):
+    environment = value(run("import os; env = dict(os.environ)", Probe("env"))[1])
+    assert "PYTEST_CURRENT_TEST" in os.environ and "PYTEST_CURRENT_TEST" not in environment
+    assert environment["NBGRADER_EXECUTION"] == "autograde"
+    assert environment["BAYES_EX_GRADER"] == environment["OPENBLAS_NUM_THREADS"] == "1"
+
+
+def test_a_venv_inside_the_course_is_readable_but_not_our_package_in_it(tmp_path, monkeypatch):
+    site = tmp_path / ".venv/lib/python3/site-packages"
+    for folder in (site / "numpy", site / "bayes_ex", tmp_path / "keys"):
+        folder.mkdir(parents=True)
+    (site / "shortcut").symlink_to(tmp_path / "keys")
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / ".venv"))
+    monkeypatch.setattr(sys, "path", [str(site), str(tmp_path), str(tmp_path / "keys")])
+    monkeypatch.setattr("site.getsitepackages", lambda: [str(site)])
+    hidden = [tmp_path, *paths.our_own()]
+    sys.path[:] = paths.importable(hidden)
+    readable = {path for path in paths.readable(hidden) if path.is_relative_to(tmp_path)}
+    assert (sys.path, readable) == ([str(site)], {site / "numpy"})
+
+
+def test_the_default_exchange_is_not_readable():
+    exchange = Path("/usr/local/share/nbgrader/exchange")
+    assert not any(exchange.is_relative_to(path) for path in paths.readable([]))
+
+
+def test_a_system_that_cannot_confine_is_refused_with_the_cause(monkeypatch):
+    check_confinement()
+    monkeypatch.setattr("landlockpy.abi_version", lambda: os.close(-1))
+    with pytest.raises(CannotConfine, match="Landlock"):
+        Sandbox(Setup())
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(CannotConfine, match="needs Linux"):
+        check_confinement()
