@@ -25,18 +25,19 @@ BOTH_COLOURS = "draws of both colours"
 ONE_COLOUR = "draws of one colour"
 
 
+# Bags and draws stay small, so that an answer may walk every path of the tree.
 def mixed_draws(rng: np.random.Generator) -> str:
     """Unequal numbers of the two colours, so that swapping them shows."""
-    blues, whites = rng.choice([1, 2, 3, 4], size=2, replace=False)
+    blues, whites = rng.choice([1, 2, 3], size=2, replace=False)
     return "".join(rng.permutation(["B"] * blues + ["W"] * whites))
 
 
 def plain_draws(rng: np.random.Generator) -> str:
-    return str(rng.choice(["B", "W"])) * int(rng.integers(3, 7))
+    return str(rng.choice(["B", "W"])) * int(rng.integers(3, 6))
 
 
 def bag(rng: np.random.Generator) -> tuple[int, int]:
-    blue, white = rng.choice([2, 3, 4, 5], size=2, replace=False).tolist()
+    blue, white = rng.choice([2, 3, 4], size=2, replace=False).tolist()
     return blue, blue + white
 
 
@@ -200,10 +201,10 @@ table = Function(
     forms.counts,
     inference.ways_table,
     [
-        Part(BOTH_COLOURS, lambda rng: (int(rng.integers(5, 10)), mixed_draws(rng))),
+        Part(BOTH_COLOURS, lambda rng: (int(rng.integers(5, 8)), mixed_draws(rng))),
         Part(
             ONE_COLOUR,
-            lambda rng: (int(rng.integers(3, 10)), plain_draws(rng)),
+            lambda rng: (int(rng.integers(3, 8)), plain_draws(rng)),
             fixed=[(5, "BBB"), (2, "WW"), (6, "B")],
             shared=0,
         ),
