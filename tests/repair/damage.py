@@ -19,8 +19,12 @@ def set_type(cell, cell_type):
         cell.pop("execution_count", None)
 
 
-def _tags(cell):
-    return cell["metadata"].get("nbgrader", {})
+def _is_locked_code(cell):
+    return (
+        cell["cell_type"] == "code"
+        and cell["metadata"].get("nbgrader", {}).get("locked")
+        and not cell["metadata"]["nbgrader"].get("task")
+    )
 
 
 def _twin(cell, rng):
@@ -125,10 +129,8 @@ def strip_one(cells, rng):
 
 
 def delete_locked(cells, rng):
-    """Only while the cell is still the instructor's alone, which its checksum cannot tell."""
-    locked = [
-        cell for cell in cells if _tags(cell).get("locked") and cell.get("_text") == text(cell)
-    ]
+    """A check or a set-up cell, unless the student's work has been merged into it."""
+    locked = [cell for cell in cells if _is_locked_code(cell) and cell.get("_text") == text(cell)]
     if locked:
         gone = rng.choice(locked)
         cells[:] = [cell for cell in cells if cell is not gone]

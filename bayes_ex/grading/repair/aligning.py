@@ -8,6 +8,7 @@ from bayes_ex.grading.repair.aligned import Aligned, AlignedCell, Places
 from bayes_ex.grading.repair.answers import match_answers
 from bayes_ex.grading.repair.cells import Cell, read_cells
 from bayes_ex.grading.repair.checking import MOST_RIVALS, alternatives, settle, writers_of
+from bayes_ex.grading.repair.dividing import split_answers, split_writing
 from bayes_ex.grading.repair.holding import Holdings
 from bayes_ex.grading.repair.joining import rejoin, reunite
 from bayes_ex.grading.repair.log import Log
@@ -15,7 +16,7 @@ from bayes_ex.grading.repair.matching import match_given, read_tags
 from bayes_ex.grading.repair.ordering import arrange
 from bayes_ex.grading.repair.outline import Outline, outline_of
 from bayes_ex.grading.repair.retyping import retype
-from bayes_ex.grading.repair.separating import split_answers, unmerge
+from bayes_ex.grading.repair.separating import unmerge
 from bayes_ex.grading.repair.supplying import flag_changed_inputs, supply
 from bayes_ex.grading.template import Template
 
@@ -38,12 +39,13 @@ def _recognise(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     if (pieces := unmerge(cells, outline, log)) != cells:
         cells = rejoin(pieces, outline, log)
     cells = match_given(cells, outline, log)
+    cells = split_writing(cells, outline, log)
     cells = retype(cells, outline, log)
     cells = reunite(cells, log)
     cells = split_answers(cells, outline, log)
     cells = match_answers(cells, outline, log)
     for cell in cells:
-        if cell.origin is not None and not cell.edited:
+        if cell.origin is not None:
             _conform(cell, cell.origin, outline, log)
     return cells
 

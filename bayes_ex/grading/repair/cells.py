@@ -48,7 +48,9 @@ class Cell:
         return code_of(self.source if self.is_code else "")
 
     def piece(self, source: str, cell_type: str = "") -> "Cell":
-        return Cell(cell_type or self.cell_type, source.strip("\n"), self.attachments, loose=True)
+        piece = Cell(cell_type or self.cell_type, source.strip("\n"), self.attachments, loose=True)
+        piece.after, piece.before, piece.follows = self.after, self.before, self.follows
+        return piece
 
 
 def read_cells(notebook: dict[str, Any]) -> list[Cell]:

@@ -19,6 +19,7 @@ class Holdings:
         self.place = {cell: index for index, cell in enumerate(cells)}
         self.by_origin = {cell.origin: cell for cell in cells}
         self.own = [c for c in cells if (c.origin is None or c.edited) and outline.has_work(c)]
+        self.texts = [c for c in cells if not c.is_code and outline.is_students(c)]
         self.work = {at: self._code(at) for at in outline.code_answers}
         manual = [at for at, cell in enumerate(outline.cells) if cell.is_manual]
         used = {cell for at, held in self.work.items() if at not in manual for cell in held}
@@ -55,9 +56,7 @@ class Holdings:
                 held = {cell for cell in cells if outline.near(cell, at) and not cell.code.runs}
         if not held:
             held = {cell for cell in near if cell.is_code and (cell.code.opaque or not names)}
-        if near or self.own:
-            held |= self._not_run(at, held, near)
-        return held
+        return held | self._not_run(at, held, near)
 
     def _not_run(self, at: int, held: set[Cell], near: list[Cell]) -> set[Cell]:
         """Flag what looks like a part of the answer, but had no effect on it."""
@@ -65,11 +64,13 @@ class Holdings:
         answered = any(cell.code.starts(name) for cell in held for name in names)
         gone = self.by_origin[at].restored
         texts = set()
-        for cell in (c for c in self.own if not c.is_code and c.origin is None):
+        for cell in self.texts:
+            if not self.outline.has_work(cell):
+                continue
             named = any(name in cell.source and _defines(name, cell.source) for name in names)
-            placed = cell.claim == at or (
-                gone and cell.after < at < cell.before and self._asked(at)
-            )
+            named = named and (gone or cell.origin is None)
+            there = gone and cell.origin is None and cell.after < at < cell.before
+            placed = cell.claim == at or (there and self._asked(at))
             goes_on = named and cell in near and as_code(cell.source)[0].continues(names)
             if goes_on or (not answered and (named or (placed and not held))):
                 texts.add(cell)
@@ -113,15 +114,21 @@ class Holdings:
         held = set().union(*self.work.values())
         strays = [cell for cell in spare if cell not in held and cell.origin is None]
         for at in manual:
-            if self.work[at] or not self._asked(at):
-                continue
             gone, kind = self.by_origin[at].restored, self.outline.cells[at].cell_type
-            self.work[at] = {
+            if any(cell.cell_type == kind for cell in self.work[at]) or not self._asked(at):
+                continue
+            self.work[at] |= {
                 cell
                 for cell in strays
                 if cell.cell_type == kind
                 and (gone or (not cell.is_code and len(cell.source.split()) >= A_SENTENCE))
             }
+            if gone and not self.work[at] and self.outline.cells[at].is_answer:
+                self.log.flag(
+                    at,
+                    "The cell for this answer is gone, and no other was found to hold it.",
+                    "Look through the notebook for the answer, and mark it.",
+                )
 
     def _asked(self, at: int) -> bool:
         """The notebook has the cell, or its prompt word for word, or a check of its own."""

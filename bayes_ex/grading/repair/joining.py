@@ -10,8 +10,10 @@ from bayes_ex.grading.repair.log import Log
 from bayes_ex.grading.repair.outline import Outline
 
 MOST_PARTS = 4
-MOST_STRAYS = 4
+MOST_HEADS = 10
 _INDENTED = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]+\S")
+_CLAUSE = re.compile(r"\s*(else|elif|except|finally)\b")
+_RETURN = re.compile(r"^[ \t]+return\b", re.M)
 ENDS = (ast.Return, ast.Raise)
 
 
@@ -35,7 +37,7 @@ def _parts(cells: list[Cell], outline: Outline) -> list[Cell]:
         if cell.lines in outline.by_text:
             break
         unfinished = (cells[0].is_code or count > 2) and not code_of(source).runs
-        if not (unfinished or _INDENTED.match(cell.source) or not cell.code.runs):
+        if not (unfinished or _INDENTED.match(cell.source) or _CLAUSE.match(cell.source)):
             break
         whole = code_of(f"{source}\n{cell.source}")
         if whole.runs and whole.steps and (unfinished or _goes_on(source, code_of(cell.source))):
@@ -48,7 +50,7 @@ def _goes_on(above: str, below: Code) -> bool:
     """IPython runs an indented cell, so that alone does not make it a part of the one above."""
     last = above.rstrip().rpartition("\n")[2]
     ended = re.match(rf"{below.indent}(return|raise)\b", last)
-    return not below.runs or (last.startswith(below.indent) and not ended)
+    return not (ended and below.indent) and (not below.runs or last.startswith(below.indent))
 
 
 def _join(parts: list[Cell], log: Log) -> None:
@@ -62,35 +64,40 @@ def _join(parts: list[Cell], log: Log) -> None:
 
 
 def reunite(cells: list[Cell], log: Log) -> list[Cell]:
-    """Give the end of a function back to its beginning, wherever that is."""
-    strays = [cell for cell in cells if cell.origin is None and _is_ending(cell.code)]
-    joined = set()
-    for stray in strays[:MOST_STRAYS]:
-        heads = [cell for cell in cells if cell.origin is None and _completes(cell, stray)]
-        heads = [cell for cell in heads if cell.claim == stray.claim] or heads
-        if len({head.lines for head in heads}) == 1:
-            for head in heads:
+    """Give the end of a function back to its beginning, or flag it if that is in doubt."""
+    own = [cell for cell in cells if cell.origin is None]
+    strays = [cell for cell in own if _INDENTED.match(_unfenced(cell)) and _is_body(cell)]
+    if not strays:
+        return cells
+    heads = [cell for cell in own if _is_open(cell.code)]
+    if len(strays) == 1 and strays[0].is_code and not strays[0].code.runs:
+        stray = strays[0]
+        fits = [c for c in heads[:MOST_HEADS] if Code(f"{c.source}\n{stray.source}").runs]
+        fits = [cell for cell in fits if cell.claim == stray.claim] or fits
+        if len({head.lines for head in fits}) == 1:
+            for head in fits:
                 _join([head, stray], log)
-            joined.add(stray)
-    if len(joined) < len(strays):
+            return [cell for cell in cells if cell is not stray]
+    if heads or any(_RETURN.search(stray.source) for stray in strays):
         log.flag(
             None,
-            "A cell holds the end of a function, and it is not clear where that function begins.",
-            "Read the notebook, and correct the mark of the question that it belongs to.",
+            "A cell holds a part of a function, and it is not clear where that part belongs.",
+            "Read the notebook, and correct the mark of the question that it answers.",
         )
-    return [cell for cell in cells if cell not in joined]
+    return cells
 
 
-def _is_ending(code: Code) -> bool:
-    if code.runs or not code.indent or "def " in code.source:
-        return False
-    return bool(re.search(r"(?m)^[ \t]+return\b", code.source))
+def _unfenced(cell: Cell) -> str:
+    return cell.source.partition("\n")[2] if cell.source.startswith("```") else cell.source
 
 
-def _completes(head: Cell, ending: Cell) -> bool:
-    code = head.code
-    last = code.tree.body[-1] if code.tree and code.tree.body else None
-    open_ended = isinstance(last, ast.FunctionDef) and type(last.body[-1]) not in ENDS
-    if code.indent or not (open_ended or code.tree is None):
-        return False
-    return Code(f"{head.source}\n{ending.source}").runs
+def _is_body(cell: Cell) -> bool:
+    return "def " not in cell.source and (cell.is_code or bool(_RETURN.search(cell.source)))
+
+
+def _is_open(code: Code) -> bool:
+    """It ends inside a function that has not returned."""
+    if code.indent or code.tree is None:
+        return not code.indent and "def " in code.source
+    last = code.tree.body[-1] if code.tree.body else None
+    return isinstance(last, ast.FunctionDef) and type(last.body[-1]) not in ENDS

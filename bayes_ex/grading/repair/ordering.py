@@ -99,4 +99,10 @@ def _strayed_parts(
             homes[cell] = (at, BELOW)
         elif cell.claim == at and cell.before != at and _prepares(cell, answer):
             homes[cell] = (at, ABOVE)
+    for at, answer in answers.items():
+        names = outline.names[at] - outline.shared - answer.code.attempts
+        if names and outline.has_work(answer, at):  # the answer cell holds only the beginning
+            for cell in (c for c in cells if c.origin is None and not outline.near(c, at)):
+                if names & cell.code.assigns and cell.code.needs & answer.code.binds:
+                    homes[cell] = (at, BELOW)
     return homes

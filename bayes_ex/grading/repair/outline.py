@@ -21,6 +21,9 @@ class Outline:
         self.code_answers = [at for at in self.answers if cells[at].cell_type == "code"]
         self.given = [at for at, cell in enumerate(cells) if not cell.is_answer]
         self.all_lines = set().union(*self.known)
+        self.prose = {
+            line for at in self.given if cells[at].cell_type != "code" for line in self.known[at]
+        }
         self._index_texts()
         self._link_checks()
         owners = Counter(name for names in self.names.values() for name in names)

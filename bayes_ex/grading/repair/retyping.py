@@ -11,8 +11,8 @@ from bayes_ex.grading.repair.code import Code, code_of
 from bayes_ex.grading.repair.log import Log
 from bayes_ex.grading.repair.outline import Outline
 
-_FENCED = re.compile(r"^ {0,3}(?:```|~~~).*\n((?:.*\n)*?)(?: {0,3}(?:```|~~~) *$|.*\Z)", re.M)
-_INLINE = re.compile(r"\A\s*`+([^`]+)`+\s*\Z")
+_FENCED = re.compile(r"^ {0,3}(?:```|~~~)[^\n]*\n(.*?)(?:^ {0,3}(?:```|~~~) *$|\Z)", re.M | re.S)
+_INLINE = re.compile(r"\A\s*`+([^`\n]+)`+\s*\Z")
 _LONGEST = 100_000  # characters; beyond this it is a pasted picture
 
 
@@ -25,8 +25,7 @@ def as_code(text: str) -> tuple[Code, bool]:
     blocks = [block.rstrip("\n") for block in _FENCED.findall(text)]
     if not blocks or code_of(text).runs:
         return code_of(textwrap.dedent(text)), False
-    closed = len(re.findall(r"(?m)^ {0,3}(?:```|~~~)", text)) % 2 == 0
-    return code_of("\n\n".join(blocks)), bool(_FENCED.sub("", text).strip()) or not closed
+    return code_of("\n\n".join(blocks)), bool(_FENCED.sub("", text).strip())
 
 
 def is_code(code: Code) -> bool:

@@ -1,5 +1,6 @@
 """Part the instructor's text from the student's, where one cell holds both."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from bayes_ex.grading.repair.log import Log
 from bayes_ex.grading.repair.outline import Outline
 
 TELLING_LENGTH = 12  # shorter unlocked text, such as a rule, turns up by chance
+_FENCE = re.compile(r"```(python)?")
 
 
 class Copy(NamedTuple):
@@ -23,7 +25,8 @@ class Copy(NamedTuple):
 def unmerge(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     """Cut whole copies of the instructor's cells out of the cells that they were merged with."""
     whole = {cell.lines for cell in cells}
-    return [piece for cell in cells for piece in _unmerge(cell, whole, outline, log)]
+    cells = [piece for cell in cells for piece in _unmerge(cell, whole, outline, log)]
+    return [piece for cell in cells for piece in _shed_prose(cell, outline, log)]
 
 
 def _unmerge(cell: Cell, whole: set[Lines], outline: Outline, log: Log) -> list[Cell]:
@@ -35,7 +38,8 @@ def _unmerge(cell: Cell, whole: set[Lines], outline: Outline, log: Log) -> list[
         return [cell]
     pieces, rest, done = [], [], 0
     for start, end, text in [*copies, Copy(len(lines), len(lines), ())]:
-        if (own := cell.piece("\n".join(lines[done:start]))).lines:
+        own = cell.piece("\n".join(lines[done:start]))
+        if not all(map(_FENCE.fullmatch, own.lines)):
             pieces.append(own)
             rest.append(own)
         if text:
@@ -83,6 +87,28 @@ def _was_merged(
     first = copy is copies[0] and copy.text == cell.lines[: len(copy.text)]
     answers = not outline.answer_names.isdisjoint(code_of(cell.source).attempts)
     return answers and (first if original.is_check else not (claimed or cell.is_code))
+
+
+def _shed_prose(cell: Cell, outline: Outline, log: Log) -> list[Cell]:
+    """Cut a part of the assignment's text off either end of the student's code."""
+    if not cell.lines or outline.prose.isdisjoint((cell.lines[0], cell.lines[-1])):
+        return [cell]
+    if outline.prose.issuperset(cell.lines) or (cell.code.runs and cell.is_code):
+        return [cell]
+    lines = cell.source.split("\n")
+    own = [
+        row for row, line in enumerate(lines) if line.strip() and line.rstrip() not in outline.prose
+    ]
+    above, code, below = lines[: own[0]], lines[own[0] : own[-1] + 1], lines[own[-1] + 1 :]
+    if not cell.is_code and not code_of("\n".join(code)).binds:
+        return [cell]
+    log.repaired(said.SEPARATED, "the assignment's text")
+    if cell.claim is None or not outline.cells[cell.claim].is_answer:
+        cell.claim, cell.tagged, cell.grade_id = None, False, ""
+    cell.rewrite("\n".join(code))
+    cell.loose = True
+    first, last = (cell.piece("\n".join(words), "markdown") for words in (above, below))
+    return [piece for piece in (first, cell, last) if piece.lines]
 
 
 def dissect(cell: Cell, at: int, outline: Outline, log: Log) -> list[Cell]:
@@ -147,51 +173,3 @@ def _is_change(statement: Code, original: Code, outline: Outline) -> bool:
     if statement.writes:
         return not statement.writes.isdisjoint(original.binds)
     return bool(alike) or statement.source.startswith("assert ")
-
-
-def split_answers(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
-    """Cut a cell that answers several questions, where those have no cells of their own."""
-    owner = {name: at for at, names in outline.names.items() for name in names - outline.shared}
-    holders: dict[int, set[Lines]] = {at: set() for at in outline.names}
-    for cell in cells:
-        if cell.origin is None:
-            for at in holders.keys() & {cell.claim, *map(owner.get, cell.code.attempts)}:
-                holders[at].add(cell.lines)
-    pieces = []
-    for cell in cells:
-        held = {owner[name] for name in cell.code.attempts if name in owner}
-        held = {at for at in held if holders[at] == {cell.lines} or at == cell.claim}
-        several = len(held) > 1 and cell.origin is None
-        pieces += (
-            _cut(cell, {n: at for n, at in owner.items() if at in held}, log) if several else [cell]
-        )
-    return pieces
-
-
-def _cut(cell: Cell, owner: dict[str, int], log: Log) -> list[Cell]:
-    groups: dict[int, list[str]] = {}
-    waiting: list[str] = []
-    last, wanted = -1, set[str]()
-    for statement in cell.code.statements:
-        code = Code(statement)
-        answers = {owner[name] for name in code.attempts | code.changes if name in owner}
-        if len(answers) > 1 or (answers & groups.keys()) - {last}:
-            return [cell]  # the answers are interwoven
-        waiting.append(statement)
-        if answers - {last}:
-            last, wanted = answers.pop(), set()
-        elif not answers and not (code.binds & wanted or (code.steps and not code.writes)):
-            continue
-        if last >= 0:
-            groups.setdefault(last, []).extend(waiting)
-            waiting, wanted = [], wanted | code.defers
-    if len(groups) < 2:
-        return [cell]
-    groups[last] += waiting
-    pieces = []
-    for at, statements in groups.items():
-        pieces.append(piece := cell.piece("\n".join(statements)))
-        piece.claim, piece.tagged, piece.grade_id = at, cell.tagged, cell.grade_id
-        piece.after, piece.before, piece.follows = cell.after, cell.before, cell.follows
-        log.repaired(said.SEPARATED, at)
-    return pieces
