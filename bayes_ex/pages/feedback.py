@@ -8,11 +8,11 @@ from pathlib import Path
 from ..errors import UserError
 from ..files import write_whole
 from ..grading.assignment import digest
+from ..grading.finding.snapshots import RECEIPTS
 from ..records import Gradebook, Standing, standings
 from ..records.registry import registered
 
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # nbgrader's release_feedback needs them
-FEW = 20  # for more students than this, one query for the whole class is quicker
+FEW = 20  # for more students than this, the pages' digests are checked first
 
 Ticks = Mapping[str, list[tuple[float, str]]]
 
@@ -57,25 +57,31 @@ def _write(book: Gradebook, assignment: str, student: str, force: bool) -> bool:
         ticks = _ticks(book, assignment, student)
         for standing in standings(book, assignment, student, details=True):
             stamp = _stamp(standing, ticks, _shared(book, assignment))
-            if force or not _is_fresh(book, standing, stamp):
-                return _save(book, standing, _pages(book, standing, ticks, stamp))
+            return _save(book, standing, _pages(book, standing, ticks, stamp), force)
     return False
 
 
-def _save(book: Gradebook, standing: Standing, pages: Mapping[str, str]) -> bool:
+def _save(book: Gradebook, standing: Standing, pages: Mapping[str, str], force: bool) -> bool:
+    """Whole files are compared, since a forced regrade can change outputs and nothing else."""
     if not pages:
         return False
     folder = book.course.folder("feedback", standing.assignment, standing.student)
     graded = book.course.folder("autograded", standing.assignment, standing.student)
-    # The pages come last, since a fresh page says that all of this was done.
-    for name in RECEIPTS:
-        if (graded / name).is_file():
-            write_whole(folder / name, (graded / name).read_bytes())
-        else:
+    # nbgrader's release_feedback needs the receipts. The pages come last, since a fresh one
+    # says that all of this was done.
+    wanted = {name: _read(graded / name) for name in RECEIPTS}
+    wanted |= {f"{name}.html": html.encode(errors="replace") for name, html in pages.items()}
+    changed = {name: new for name, new in wanted.items() if force or new != _read(folder / name)}
+    for name, content in changed.items():
+        if content is None:
             (folder / name).unlink(missing_ok=True)
-    for name, html in pages.items():
-        write_whole(folder / f"{name}.html", html.encode(errors="replace"))
-    return True
+        else:
+            write_whole(folder / name, content)
+    return bool(changed)
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
 
 
 def _pages(book: Gradebook, standing: Standing, ticks: Ticks, stamp: bytes) -> dict[str, str]:

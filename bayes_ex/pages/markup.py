@@ -13,7 +13,7 @@ from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from .cleaning import clean, printable, verbatim
+from .cleaning import TAGS, clean, printable, verbatim
 from .mathematics import LONGEST, mathml
 from .pictures import DATA, Pictures
 
@@ -23,6 +23,7 @@ RENDERED = "<div><!-- rendered -->"  # opens a cell that `sanitise` has already 
 MATH = rf"\$\$(?P<display>[^$]{{1,{LONGEST}}})\$\$|\$(?P<inline>[^$\n]{{1,{LONGEST}}})\$"
 MATH_IN_HTML = re.compile(MATH.replace("[^$", "[^$<"))
 CODE_OR_MATH = re.compile(rf"`(?P<code>[^`]+)`|{MATH}")
+TAG = re.compile(r"</?(\w+)(?:\s+[\w-]+\s*=[\s\S]*|\s*/?)>")
 TOKEN = re.compile(
     r"""(?P<comment>\#.*)
     | (?P<string>(?P<long>'''|\"\"\")[\s\S]*?(?:(?P=long)|\Z)
@@ -74,6 +75,7 @@ def _parser() -> MarkdownIt:
     for rule in ("th_open", "td_open"):
         parser.add_render_rule(rule, _table_cell)
     parser.add_render_rule("html_block", _html_block)
+    parser.add_render_rule("html_inline", _html_inline)
     return parser
 
 
@@ -92,6 +94,14 @@ def _html_block(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
         lambda math: mathml(unescape(math["display"] or math["inline"]), bool(math["display"])),
         tokens[index].content,
     )
+
+
+def _html_inline(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
+    """In "p<q and q>r" or "a<b or c>d", what looks like a tag is part of the answer."""
+    html = tokens[index].content
+    tag = TAG.fullmatch(html)
+    is_markup = tag and {tag[1].lower(), f"x-{tag[1].lower()}"} & {*TAGS, "font", "center"}
+    return html if is_markup or html.startswith("<!--") else escape(html)
 
 
 @lru_cache(maxsize=1024)

@@ -1,0 +1,90 @@
+"""A student's code with nothing left that could name them.
+
+No list of names is complete, so it works the other way round: comments go, and only the words of
+the assignment, of Python and of numpy stay.
+"""
+
+import ast
+import builtins
+import math
+import re
+import string
+import warnings
+from collections.abc import Iterable, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from ...grading.template import Template
+from ...records import Standing
+
+LONGEST = 2_000  # characters
+MOST_LINES = 20
+MOST_TRIED = 12
+WORD = re.compile(r"[^\W_]+")
+ID_LIKE = re.compile(r"\d{2,}[1-9]\d*(?<=\d{4})")  # four digits or more, and not a round number
+LIBRARIES = (builtins, math, np, np.ndarray, np.random, np.random.Generator, list, dict, str)
+USUAL = "axis ddof key loc reverse scale scipy stats binom pmf pdf cdf ppf rvs lo hi idx tmp result"
+
+
+def vocabulary(templates: Sequence[Template], standings: Iterable[Standing]) -> set[str]:
+    cells = [cell for template in templates for cell in template.cells]
+    known = [name for library in LIBRARIES for name in dir(library)]
+    common = _words(USUAL, *known, *(cell.source for cell in cells))
+    names = _words(*(f"{standing.student} {standing.name}" for standing in standings))
+    # A word in the instructor's code points at nobody, even if a student is called Max.
+    in_code = _words(*(cell.source for cell in cells if cell.cell_type == "code"))
+    return (common - names) | in_code | {*string.ascii_lowercase, *string.digits}
+
+
+def _words(*texts: str) -> set[str]:
+    return set(WORD.findall(" ".join(texts).casefold()))
+
+
+def example(answers: Iterable[str], words: Set[str]) -> str:
+    """Of the shortest answers, the one that needs least disguise; nothing if none will do."""
+    shortest = sorted({a for a in answers if len(a) <= LONGEST}, key=lambda a: (len(a), a))
+    found = []
+    for answer in shortest[:MOST_TRIED]:
+        disguise = Disguise(words)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                code = ast.unparse(disguise.visit(ast.parse(answer)))
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+        if code and code.count("\n") < MOST_LINES:
+            found.append((len(disguise.renamed) + code.count("…"), len(code), code))
+    return min(found)[2] if found else ""
+
+
+class Disguise(ast.NodeTransformer):
+    def __init__(self, words: Set[str]) -> None:
+        self.words = words
+        self.renamed: dict[str, str] = {}
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        """Docstrings go with the comments."""
+        return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.Constant:
+        value = node.value
+        if isinstance(value, str):
+            safe = value.isascii() and len(value) <= 20 and _words(value) <= self.words
+            return node if safe else ast.Constant("…")
+        digits = re.split(r"[.j]", repr(value))[0]
+        numbered = ID_LIKE.fullmatch(digits) and digits not in self.words
+        return ast.Constant(...) if numbered or isinstance(value, bytes) else node
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        # Every other text in a syntax tree is a name of some kind.
+        for field, value in ast.iter_fields(node):
+            if isinstance(value, str):
+                setattr(node, field, self._name(value))
+            elif isinstance(value, list):
+                value[:] = [self._name(each) if isinstance(each, str) else each for each in value]
+        return super().generic_visit(node)
+
+    def _name(self, name: str) -> str:
+        if _words(name) <= self.words:
+            return name
+        return self.renamed.setdefault(name, f"name{len(self.renamed) + 1}")

@@ -1,0 +1,65 @@
+"""The mistakes that students share, the most common first."""
+
+from collections import Counter
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...results import Result
+from .anonymous import example
+from .tallies import Tally, has_full_marks
+
+FEWEST_UNNAMED = 3  # two equal wrong answers are too often a coincidence
+
+
+@dataclass
+class Misconception:
+    name: str  # empty for a shared wrong result that the key does not know
+    words: Set[str] = field(repr=False)
+    students: set[str] = field(default_factory=set)
+    seen: list[tuple[Tally, Result]] = field(default_factory=list)
+
+    @property
+    def shared(self) -> bool:
+        """One student's mistake is not put on show."""
+        return len(self.students) > 1
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(tally.label for tally, _ in self.seen))
+
+    @cached_property
+    def typical(self) -> list[tuple[Tally, Result]]:
+        """Where it cost marks most often."""
+        charged = [each for each in self.seen if each[1].status != "follow-through"] or self.seen
+        [(label, _)] = Counter(tally.label for tally, _ in charged).most_common(1)
+        return [(tally, result) for tally, result in charged if tally.label == label]
+
+    @property
+    def explanation(self) -> str:
+        # Only a named mistake's message is the instructor's own, and cannot quote a student.
+        return self.typical[0][1].message if self.name else ""
+
+    @cached_property
+    def example(self) -> str:
+        return example([result.answer for _, result in self.typical], self.words)
+
+
+def misconceptions(tallies: Sequence[Tally], words: Set[str]) -> list[Misconception]:
+    found: dict[tuple[str, ...], Misconception] = {}
+    for tally in tallies:
+        for student, mark in tally.marks.items():
+            excused = mark.manual is not None and has_full_marks(mark)
+            if mark.status == "right" or excused or not (result := mark.result):
+                continue
+            if result.mistake:
+                key: tuple[str, ...] = (result.mistake,)
+            elif result.signature and result.status in ("wrong", "partial"):
+                key = (tally.label, tally.question.id, result.signature)
+            else:
+                continue
+            shared = found.setdefault(key, Misconception(result.mistake, words))
+            shared.students.add(student)
+            shared.seen.append((tally, result))
+    kept = [each for each in found.values() if each.name or len(each.students) >= FEWEST_UNNAMED]
+    return sorted(kept, key=lambda each: -len(each.students))

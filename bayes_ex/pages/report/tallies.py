@@ -1,0 +1,77 @@
+"""How the class did on each question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...grading.template import Template
+from ...inference import Beta, Interval
+from ...records import Mark, Standing
+from ..questions import Question, questions
+
+MASS = 0.9
+
+
+@dataclass
+class Tally:
+    question: Question
+    label: str  # its number, after its notebook's name if there are several
+    marks: dict[str, Mark] = field(default_factory=dict)  # by student; only those that are settled
+    waiting: int = 0  # unmarked or flagged
+
+    @cached_property
+    def attempts(self) -> dict[str, bool]:
+        """Whether each student who tried got full marks. A blank says nothing of what they know."""
+        return {
+            student: has_full_marks(mark)
+            for student, mark in self.marks.items()
+            if mark.status != "unanswered" or mark.score
+        }
+
+    @property
+    def blank(self) -> int:
+        return len(self.marks) - len(self.attempts)
+
+    @property
+    def successes(self) -> int:
+        return sum(self.attempts.values())
+
+    @property
+    def rate(self) -> float:
+        return self.successes / len(self.attempts)
+
+    @cached_property
+    def interval(self) -> Interval:
+        return posterior(list(self.attempts.values())).hpdi(MASS)
+
+
+def has_full_marks(mark: Mark) -> bool:
+    if not mark.points:
+        return mark.status in ("right", "follow-through") or mark.manual is not None
+    return (mark.score or 0) >= mark.points - 1e-9
+
+
+def posterior(outcomes: Sequence[bool]) -> Beta:
+    """For a success rate, from a flat prior."""
+    return Beta(1, 1).update(sum(outcomes), len(outcomes))
+
+
+def tallies(templates: Sequence[Template], standings: Sequence[Standing]) -> list[Tally]:
+    found = {
+        (template.name, question.id): Tally(
+            question, f"{template.name} {question.number}" if templates[1:] else question.number
+        )
+        for template in templates
+        for question in questions(template)
+    }
+    for standing in standings:
+        for sheet in standing.sheets:
+            flagged = {flag.question for flag in sheet.open_flags}
+            for name, mark in sheet.marks.items():
+                if not (tally := found.get((sheet.name, name))):
+                    continue
+                if mark.score is None or flagged & {"", name}:
+                    tally.waiting += 1
+                else:
+                    tally.marks[standing.student] = mark
+    return list(found.values())
