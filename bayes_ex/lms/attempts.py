@@ -1,0 +1,155 @@
+"""Which of a student's attempts is graded, and where the others are kept.
+
+A folder is only ever moved, never emptied or written over, so a kill or a full disk loses nothing.
+"""
+
+import re
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from ..course import Course
+from ..deadlines import stamped_time
+from ..files import write_whole
+from ..grading.finding import snapshot
+from ..grading.finding.snapshots import RECEIPTS
+from ..records.extensions import stored
+from ..records.gradebook import Gradebook
+from .download import NOT_COLLECTED, Attempt, files_digest, sha
+
+TIMESTAMP = "timestamp.txt"
+NOTEBOOK = re.compile(r"\.(ipynb|zip)\b", re.IGNORECASE)
+DOCUMENT = re.compile(r"(\.(pdf|html?|docx?|png|jpe?g)|^receipt\.txt)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Collected:
+    """The record of the attempt that is in submitted/."""
+
+    system: str
+    digest: str
+    position: str = ""
+    packed: str = ""
+    late: bool | None = None
+    reply: str = ""
+    seen: str = ""
+
+
+def collected(book: Gradebook, assignment: str) -> dict[str, Collected]:
+    rows = book.run("SELECT * FROM bx_collected WHERE assignment = ?", assignment)
+    return {student: Collected(*fields) for _, student, *fields in rows}
+
+
+def record(book: Gradebook, assignment: str, student: str, current: Collected) -> None:
+    values = [assignment, student, *asdict(current).values()]
+    book.run(f"INSERT OR REPLACE INTO bx_collected VALUES ({', '.join('?' * 9)})", *values)
+
+
+def accumulated(attempts: Sequence[Attempt], notebooks: int) -> list[Attempt]:
+    """Students hand in a forgotten file by itself, so an attempt builds on those before it."""
+    built: list[Attempt] = []
+    first: dict[str, Attempt] = {}
+    for attempt in attempts:
+        before = built[-1].files if built else {}
+        if notebooks == 1 and any(map(NOTEBOOK.search, attempt.files)):
+            before = {name: file for name, file in before.items() if not NOTEBOOK.search(name)}
+        fits = _apart_from(attempt)
+        whole = replace(attempt, files={n: f for n, f in before.items() if fits(n)} | attempt.files)
+        # Handing the same work in again does not make it late.
+        built.append(replace(whole, time=first.setdefault(whole.digest, whole).time))
+    return built
+
+
+def _apart_from(attempt: Attempt) -> Callable[[str], bool]:
+    """Whether a name can stand beside the attempt's, as neither its file nor its folder."""
+    own = [f"{name.casefold().removesuffix(NOT_COLLECTED)}/" for name in attempt.files]
+    return lambda name: (
+        not name.endswith(NOT_COLLECTED)
+        and not any(
+            other.startswith(f"{name.casefold()}/") or f"{name.casefold()}/".startswith(other)
+            for other in own
+        )
+    )
+
+
+def only_documents(names: Iterable[str]) -> bool:
+    return all(DOCUMENT.search(name) or name in RECEIPTS for name in names)
+
+
+def read_time(course: Course, stamp: bytes) -> datetime | None:
+    try:
+        return stamped_time(course, stamp)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _others(course: Course, assignment: str, student: str) -> Path:
+    return course.private / "attempts" / assignment / student
+
+
+def passed_over(course: Course, assignment: str, student: str) -> bool:
+    """Whether the student has an attempt that was never the one to grade."""
+    kept = _others(course, assignment, student).glob("*")
+    return any(not folder.name.endswith("-replaced") for folder in kept)
+
+
+class Desk:
+    """One student's attempts at one assignment."""
+
+    def __init__(self, course: Course, assignment: str, student: str, staging: Path) -> None:
+        self.folder = course.folder("submitted", assignment, student)
+        self.others = _others(course, assignment, student)
+        self.staging = staging
+        self.digest, self.time, self.has_work = "", None, False
+        if self.folder.exists():
+            there = snapshot(self.folder)
+            files = there.files | there.receipts
+            self.time = read_time(course, files.pop(TIMESTAMP)) if TIMESTAMP in files else None
+            self.digest = files_digest({name: sha(data) for name, data in files.items()})
+            self.has_work = not only_documents(files)
+
+    def _kept(self) -> list[str]:
+        return [path.name for path in self.others.iterdir()] if self.others.is_dir() else []
+
+    def has_replaced(self, digest: str) -> bool:
+        return any(name.endswith(f"{digest}-replaced") for name in self._kept())
+
+    def keep(self, attempt: Attempt) -> None:
+        if not any(attempt.digest in name for name in self._kept()):
+            self._set_aside(self._build(attempt), attempt.digest)
+
+    def install(self, attempt: Attempt, displaced: str) -> None:
+        built = self._build(attempt)
+        if self.folder.exists():
+            self._set_aside(self.folder, f"{displaced}-replaced")
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(built, self.folder)
+
+    def retime(self, time: datetime | None) -> bool:
+        if time is None or time == self.time:
+            return False
+        write_whole(self.folder / TIMESTAMP, _stamp(time))
+        return True
+
+    def _set_aside(self, folder: Path, label: str) -> None:
+        self.others.mkdir(parents=True, exist_ok=True)
+        number = len(self._kept()) + 1
+        while (place := self.others / f"{number:02}-{label}").exists():
+            number += 1
+        shutil.move(folder, place)
+
+    def _build(self, attempt: Attempt) -> Path:
+        folder = self.staging / "attempt"
+        folder.mkdir()
+        for name, file in attempt.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file.path, folder / name)
+        if attempt.time:
+            (folder / TIMESTAMP).write_bytes(_stamp(attempt.time))
+        return folder
+
+
+def _stamp(time: datetime) -> bytes:
+    return f"{stored(time)} UTC".encode()

@@ -1,0 +1,107 @@
+"""Blackboard Learn: TITLE_USERNAME_attempt_TIME_FILE, every attempt, and a receipt for each."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+
+from ..records.people import key, value_of
+from .system import Column, Grid, Person, Row, System, Upload, present
+
+TITLE = re.compile(r"(.*?)\s*(?:\[[^\[\]]*?(\d[\d.,]*)?[^\[\]\d]*\])?\s*\|\s*\d+", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    name: str
+    username: str
+    files: dict[str, str]  # the student's own name for each stored one
+
+    @classmethod
+    def read(cls, path: Path) -> "Receipt | None":
+        from bs4.dammit import UnicodeDammit
+
+        text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+        # The labels are translated, so only what follows them is read.
+        lines = present(*map(str.strip, (text.unicode_markup or "").splitlines()))
+        values = [re.split("[:：]", line, maxsplit=1)[-1].strip() for line in lines]
+        if not (who := re.fullmatch(r"(.*)\(([^()]+)\)", values[0][:500] if values else "")):
+            return None
+        return cls(who[1].strip(), who[2], {stored: own for own, stored in pairwise(values)})
+
+
+class Blackboard(System):
+    name = "Blackboard"
+    pattern = re.compile(
+        r"(?:^|/)(?P<stored>(?P<start>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})"
+        r"(?:\.txt|_(?P<file>.+)))$"
+    )
+    returning = "Blackboard takes no zip of feedback: attach each page to its student's attempt."
+
+    def uploads(self, files: Mapping[str, Path], seats: set[str]) -> dict[str, Upload | None]:
+        matches = {path: match for path in files if (match := self.pattern.search(path))}
+        receipts = {
+            (match["start"], match["time"]): receipt
+            for path, match in matches.items()
+            if not match["file"] and (receipt := Receipt.read(files[path]))
+        }
+        seats = seats | {key("login", receipt.username) for receipt in receipts.values()}
+        names = {start: receipt.name for (start, _), receipt in receipts.items()}
+        title = _title({match["start"] for match in matches.values()}, seats)
+        uploads: dict[str, Upload | None] = {}
+        for path, match in matches.items():
+            start, time = match["start"], match["time"]
+            if not title or not start.startswith(title):
+                continue
+            receipt = receipts.get((start, time))
+            name = match["file"] or ""
+            if receipt and name:
+                name = receipt.files.get(match["stored"], name)
+            person = _person(start.removeprefix(title), names.get(start, ""))
+            with suppress(ValueError):
+                clock = datetime.strptime(time, "%Y-%m-%d-%H-%M-%S")
+                reply = f"{start}_attempt_{time}_"
+                uploads[path] = Upload(person, name, clock.isoformat(), time, clock, reply=reply)
+        return uploads
+
+    def wrote(self, grid: Grid) -> bool:
+        titled = any(map(TITLE.fullmatch, grid.header))
+        return grid.has("Username") and (titled or grid.has("Student ID", "Last Access"))
+
+    def rows(self, grid: Grid) -> Iterator[Row]:
+        for line in grid.lines:
+            if username := grid.cell(line, "Username"):
+                number = key("number", grid.cell(line, "Student ID"))
+                yield Row(line, _person(username, " ".join(grid.name(line)).strip(), number))
+
+    def columns(self, grid: Grid) -> list[Column]:
+        return [
+            Column(index, match[1], match[2] or "")
+            for index, title in enumerate(grid.header)
+            if (match := TITLE.fullmatch(title))
+        ]
+
+
+def _person(username: str, name: str, number: str = "") -> Person:
+    seat = key("login", username)
+    return Person(seat, name, present(seat, number), (value_of(seat),))
+
+
+def _title(starts: set[str], seats: set[str]) -> str:
+    """Titles and usernames both hold underscores. The cut that leaves known usernames is right."""
+    cuts = [
+        (start[: cut.end()], start[cut.end() :])
+        for start in sorted(starts)
+        for cut in re.finditer("_(?=.)", start)
+    ]
+    known = Counter(title for title, username in cuts if key("login", username) in seats)
+    shared = Counter(title for title, _ in cuts)
+    if known:
+        return max(known, key=lambda title: (known[title], shared[title], -len(title)))
+    if len(starts) == 1 and len(cuts) != 1:
+        return ""
+    return max(shared, key=lambda title: (shared[title], len(title)), default="")

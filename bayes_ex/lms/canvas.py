@@ -1,0 +1,107 @@
+"""Canvas: NAME[_LATE]_USER_ATTACHMENT_FILE, the current attempt only, and no times."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ..records.people import key
+from .system import Column, Grid, Person, Row, System, Upload, present, squeezed
+
+ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:(\d+)_(.+)|((?:text|link)\.html))")
+# A lookahead, so that every place where the two numbers could stand is found.
+NUMBERS = re.compile(r"(?=(_LATE)?_(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$)")
+TITLE = re.compile(r"(.*\S)\s*\(\d+\)", re.DOTALL)
+
+
+class Canvas(System):
+    name = "Canvas"
+    pattern = re.compile(r"(_\d+|anon_[A-Za-z0-9]+)_(\d+_[^/]+|(text|link)\.html)$")
+    excused = "EX"
+    returning = (
+        "Upload it with the assignment's Re-Upload Submissions. Canvas shows each page under the "
+        "name of the student's own file, so tell students to rename it to end in .html."
+    )
+
+    def uploads(self, files: Mapping[str, Path], seats: set[str]) -> dict[str, Upload | None]:
+        names = {path: path.rpartition("/")[2] for path in files}
+        readings = {path: _readings(name) for path, name in names.items()}
+        certain = [len(found[0][2]) for found in readings.values() if len(found) == 1]
+        digits = min([4, *certain])
+        uploads: dict[str, Upload | None] = {}
+        for path, name in names.items():
+            if anonymous := ANONYMOUS.fullmatch(name):
+                # These ids differ by case alone, which key() would lose.
+                person = Person(f"anonymous:{anonymous[2]}", ids=(f"anon-{anonymous[2]}",))
+                uploads[path] = _upload(person, f"anon_{anonymous[2]}", anonymous)
+            elif match := _likeliest(readings[path], seats, digits):
+                label, seat = name[: match.start()], key(self.name, match[2])
+                person = Person(seat, keys=(seat,), ids=(f"{label}-{match[2]}",))
+                # Canvas reads the first two numbers of a feedback file's name.
+                start = re.sub(r"\d", "", label) or "student"
+                uploads[path] = _upload(person, f"{start}_{match[2]}", match)
+        return uploads
+
+    def wrote(self, grid: Grid) -> bool:
+        return grid.has("ID") and grid.has("Student", "SIS Login ID")
+
+    def rows(self, grid: Grid) -> Iterator[Row]:
+        for line in grid.lines:
+            if seat := key(self.name, grid.cell(line, "ID")):
+                family, _, given = grid.cell(line, "Student").partition(",")
+                if not grid.has("Student"):
+                    given, family = grid.name(line)
+                login = key("login", grid.cell(line, "SIS Login ID"))
+                keys = present(seat, login, key("number", grid.cell(line, "SIS User ID")))
+                label = f"{squeezed(family + given)}-{seat.partition(':')[2]}"
+                yield Row(line, Person(seat, f"{given} {family}".strip(), keys, (label,)))
+
+    def columns(self, grid: Grid) -> list[Column]:
+        top = (
+            line
+            for line in grid.lines
+            if not grid.cell(line, "ID")
+            and "pointspossible" in map(squeezed, grid.table.rows[line])
+        )
+        line = next(top, None)
+        return [
+            Column(index, match[1], "" if line is None else grid.table.cell(line, index))
+            for index, title in enumerate(grid.header)
+            if (match := TITLE.fullmatch(title))
+        ]
+
+    def feedback_name(self, reply: str, notebook: str) -> str:
+        # Canvas ignores a file whose last part starts with "link".
+        return f"{reply}{notebook}_feedback.html"
+
+
+def _readings(name: str) -> list[re.Match[str]]:
+    found = list(NUMBERS.finditer(name))
+    # A name is in lower case, so LATE ends it. In the student's part it follows two long numbers.
+    marked = [match for match in found if match[1]]
+    if marked and all(len(m[2]) < 4 for m in found if m.start() < marked[0].start()):
+        return marked[:1]
+    return found
+
+
+def _likeliest(found: list[re.Match[str]], seats: set[str], digits: int) -> re.Match[str] | None:
+    """The first numbers are the ids, unless they belong to a name such as team_3."""
+    for match in found:
+        if key("Canvas", match[2]) in seats or len(match[2]) >= digits or match is found[-1]:
+            return match
+    return None
+
+
+def _upload(person: Person, start: str, match: re.Match[str]) -> Upload:
+    late, _, attachment, name, typed = match.groups()
+    return Upload(
+        person,
+        name or typed,
+        position=attachment.zfill(20) if attachment else "",
+        late=bool(late),
+        reply=f"{start}_{attachment}_" if attachment else "",
+    )
+
+
+def unnumbered(name: str) -> str:
+    """Canvas numbers a file whose name the student has used before: helpers.py, helpers-1.py."""
+    return re.sub(r"-(\d\d?|[0-9a-f-]{36})(?=\.(?!ipynb|zip)\w+$)", "", name)

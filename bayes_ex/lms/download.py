@@ -1,0 +1,175 @@
+"""An LMS's download, taken apart into each student's attempts."""
+
+import hashlib
+import re
+import unicodedata
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+from .. import archives
+from ..errors import UserError
+from ..grading.assignment import digest
+from ..grading.finding.snapshots import RECEIPTS
+from .canvas import Canvas, unnumbered
+from .sheets import SYSTEMS
+from .system import Person, System, Upload
+
+NOT_COLLECTED = ".not-collected.txt"
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A file on its way in. It waits on disk, as a class's files may not fit in memory."""
+
+    path: Path
+    digest: str
+
+
+@dataclass(frozen=True)
+class Attempt:
+    files: dict[str, Staged]
+    position: str = ""
+    clock: datetime | None = None
+    time: datetime | None = None
+    late: bool | None = None
+    reply: str = ""
+    packed: str = ""
+
+    @property
+    def digest(self) -> str:
+        return files_digest({name: file.digest for name, file in self.files.items()})
+
+
+@dataclass
+class Download:
+    system: System
+    people: dict[str, Person] = field(default_factory=dict)  # by seat
+    attempts: dict[str, list[Attempt]] = field(default_factory=dict)  # by seat, oldest first
+    unplaced: list[str] = field(default_factory=list)  # sentences
+
+
+def sha(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def files_digest(files: dict[str, str]) -> str:
+    return digest(sorted(files.items()))[:16]
+
+
+def stage(source: Path, folder: Path) -> tuple[dict[str, Staged], list[str]]:
+    """The files by name, and a sentence for each that was refused."""
+    folder.mkdir(parents=True)
+    files: dict[str, Staged] = {}
+    refused = []
+    for number, member in enumerate(archives.members(source)):
+        name = unicodedata.normalize("NFC", member.name)
+        if isinstance(member, archives.Refused):
+            refused.append(f"{name} {member.reason}.")
+            # A note takes its place, so that its student is flagged and not taken for absent.
+            name, data = name + NOT_COLLECTED, f"This file {member.reason}.\n".encode()
+        else:
+            data = member.data
+        (folder / str(number)).write_bytes(data)
+        while name in files:
+            name = _renumbered(name, number)
+        files[name] = Staged(folder / str(number), sha(data))
+    return files, refused
+
+
+def read(source: Path, folder: Path, seats: set[str]) -> Download:
+    files, refused = stage(source, folder)
+    system = _recognise(source, files)
+    uploads = system.uploads({name: file.path for name, file in files.items()}, seats)
+    download = Download(system, unplaced=refused)
+    download.unplaced += [
+        f"{name} is not named as {system.name} names a student's file."
+        for name in files
+        if name not in uploads and not name.endswith(NOT_COLLECTED)
+    ]
+    grouped: dict[str, dict[str, dict[str, Upload]]] = defaultdict(lambda: defaultdict(dict))
+    for name, upload in uploads.items():
+        if upload:
+            grouped[upload.person.seat][upload.attempt][name] = upload
+    packed = _packed(source)
+    for seat, groups in grouped.items():
+        own = {name: upload for group in groups.values() for name, upload in group.items()}
+        if doubt := _doubt(own.values()):
+            download.unplaced += [f"{name} {doubt}." for name in own]
+            continue
+        attempts = [_attempt(system, group, files, packed) for group in groups.values()]
+        download.people[seat] = next(iter(own.values())).person
+        download.attempts[seat] = sorted(attempts, key=lambda attempt: attempt.position)
+    return download
+
+
+def _recognise(source: Path, names: Iterable[str]) -> System:
+    votes = Counter(next((s for s in SYSTEMS if s.pattern.search(name)), None) for name in names)
+    system = max(SYSTEMS, key=lambda system: votes[system])
+    if not votes[system]:
+        example = f"Its files are named like {next(iter(names))!r}" if votes else "It is empty"
+        raise UserError(
+            f"{source} is no download from Canvas, Moodle, Blackboard or Brightspace. {example}. "
+            "Download all submissions again, or put each in submitted/STUDENT/ASSIGNMENT/."
+        )
+    return system
+
+
+def _doubt(uploads: Iterable[Upload]) -> str:
+    each = list(uploads)
+    if len({upload.person.ids for upload in each}) > 1:
+        return "shares its id with a file under another name"
+    if len({upload.attempt for upload in each}) > 1 and not all(u.position for u in each):
+        return "is one of several attempts whose dates cannot be read; download in English"
+    return ""
+
+
+def _packed(source: Path) -> str:
+    if source.is_dir():
+        return ""
+    with zipfile.ZipFile(source) as archive:
+        newest = max(info.date_time for info in archive.infolist())
+    return "-".join(f"{part:02}" for part in newest)
+
+
+def _attempt(
+    system: System, uploads: dict[str, Upload], staged: dict[str, Staged], packed: str
+) -> Attempt:
+    # A receipt also shows the current grade, so it is kept only where there is nothing else.
+    named = {path: upload.name for path, upload in uploads.items() if upload.name}
+    named = named or dict.fromkeys(uploads, "receipt.txt")
+    newest_first = sorted(named, key=lambda path: (uploads[path].position, path), reverse=True)
+    files = laid_out((named[path], staged[path]) for path in newest_first)
+    if isinstance(system, Canvas):
+        files = {unnumbered(name): file for name, file in reversed(files.items())} | files
+    last = max(uploads.values(), key=lambda upload: upload.position)
+    return Attempt(files, last.position, last.clock, None, last.late, last.reply, packed)
+
+
+def laid_out(files: Iterable[tuple[str, Staged]]) -> dict[str, Staged]:
+    """Under names that stay in their folder, do not clash, and cannot pass for our receipts."""
+    placed: dict[str, Staged] = {}
+    taken, folders = set(RECEIPTS), set[str]()
+    for number, (wanted, file) in enumerate(files, 2):
+        parts = [re.sub(r"[\x00-\x1f]", "_", part) for part in re.split(r"[/\\]", wanted)]
+        name = "/".join(_short(part) for part in parts if part.strip(". ")) or "file"
+        if taken.intersection(map(str, PurePosixPath(name.casefold()).parents)):
+            name = _short(name.replace("/", "_"))
+        while name.casefold() in taken or name.casefold() in folders:
+            name = _renumbered(name, number)
+        taken.add(name.casefold())
+        folders.update(map(str, PurePosixPath(name.casefold()).parents))
+        placed[name] = file
+    return placed
+
+
+def _short(part: str) -> str:
+    return part.encode(errors="replace")[-220:].decode(errors="ignore")
+
+
+def _renumbered(name: str, number: int) -> str:
+    suffix = PurePosixPath(name).suffix
+    return f"{name.removesuffix(suffix)} ({number}){suffix}"

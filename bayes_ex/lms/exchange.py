@@ -1,0 +1,79 @@
+"""Collecting from nbgrader's exchange, through the class that the course configures."""
+
+import copy
+import logging
+from pathlib import Path
+from typing import Any
+
+from ..course import CONFIG, Course
+from ..errors import UserError
+from .attempts import TIMESTAMP, read_time
+from .download import Attempt, stage
+from .placing import Report
+
+
+def fetch(course: Course, assignment: str, staging: Path, report: Report) -> dict[str, Attempt]:
+    """Each student's latest submission."""
+    inbox = staging / "inbox"
+    _collect(course, assignment, inbox, report)
+    attempts = {}
+    for entry in sorted(inbox.glob("*/*")):
+        student = entry.parent.name
+        folder = entry.readlink() if entry.is_symlink() else entry
+        if folder.is_symlink() or not folder.is_dir():
+            report.unplaced.append(f"{folder.name} is not a folder.")
+            continue
+        files, refused = stage(folder, staging / "files" / student)
+        report.unplaced += [f"{student}: {sentence}" for sentence in refused]
+        stamp = files.get(TIMESTAMP)
+        time = read_time(course, stamp.path.read_bytes()) if stamp else None
+        if time:  # one that cannot be read stays as it is, for grading to flag
+            del files[TIMESTAMP]
+        position = f"{time:%Y-%m-%dT%H:%M:%S.%f}" if time else ""
+        attempts[student] = Attempt(files, position, time=time)
+    return attempts
+
+
+def _collect(course: Course, assignment: str, inbox: Path, report: Report) -> None:
+    from nbgrader.auth import Authenticator
+    from nbgrader.coursedir import CourseDirectory
+    from nbgrader.exchange import ExchangeError, ExchangeFactory
+
+    config = copy.deepcopy(course.config)
+    config.CourseDirectory.update(
+        root=str(course.root),
+        db_url=f"sqlite:///{course.gradebook}",
+        assignment_id=assignment,
+        submitted_directory=str(inbox),
+        directory_structure="{nbgrader_step}/{student_id}/{assignment_id}",
+    )
+    configured: Any = ExchangeFactory(config=config).collect
+
+    class Pointing(configured):
+        def do_copy(self, src: str, dest: str, log: object = None) -> None:
+            # nbgrader's copy follows a student's links, and stops at one folder that is too big.
+            Path(dest).symlink_to(Path(src).absolute())
+
+    log = logging.Logger("exchange", logging.WARNING)
+    log.addHandler(_Notes(report))
+    try:
+        Pointing(
+            coursedir=CourseDirectory(config=config),
+            authenticator=Authenticator(config=config),
+            config=config,
+            log=log,
+        ).start()
+    except (ExchangeError, ValueError) as error:
+        raise UserError(
+            f"nbgrader's exchange says: {str(error).rstrip('.')}. Name the LMS's download after "
+            f"the assignment, or check c.Exchange.root and c.CourseDirectory.course_id in {CONFIG}."
+        ) from error
+
+
+class _Notes(logging.Handler):
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.report.notes.append(" ".join(record.getMessage().split()))

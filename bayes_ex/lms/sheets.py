@@ -1,0 +1,94 @@
+"""A grade sheet as an LMS exported it, perhaps after a trip through a spreadsheet."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import UserError
+from .blackboard import Blackboard
+from .brightspace import Brightspace
+from .canvas import Canvas
+from .moodle import Moodle
+from .system import Column, Grid, Row, System, squeezed
+from .table import DELIMITERS, Text
+
+# From the most particular file names to the least.
+SYSTEMS: tuple[System, ...] = (Brightspace(), Blackboard(), Moodle(), Canvas())
+ABOVE_HEADER = 30  # rows
+
+
+@dataclass(frozen=True)
+class GradeSheet:
+    name: str
+    system: System
+    grid: Grid
+    rows: list[Row]
+
+    @classmethod
+    def read(cls, path: Path) -> "GradeSheet":
+        text = Text.read(path)
+        tops = [text.split(delimiter, 2 * ABOVE_HEADER) for delimiter in DELIMITERS]
+        grids = [Grid(top, row) for top in tops for row in range(len(top.rows))[:ABOVE_HEADER]]
+        # Moodle last, as it may have to be told by its shape.
+        for system in sorted(SYSTEMS, key=lambda system: isinstance(system, Moodle)):
+            if found := next(filter(system.wrote, grids), None):
+                grid = Grid(text.split(found.table.delimiter), found.top)
+                return cls(str(path), system, grid, list(system.rows(grid)))
+        raise UserError(
+            f"{path} has no header of a grade sheet: Student and ID (Canvas), Identifier and Grade "
+            "(Moodle's grading worksheet), or Username or OrgDefinedId with a grade column "
+            "(Blackboard, Brightspace). Export it from the LMS again."
+        )
+
+    def column(self, assignment: str, chosen: str | None) -> Column:
+        columns, header = self.system.columns(self.grid), self.grid.header
+        if not columns:
+            raise UserError(
+                f"{self.name} has no column for marks. Give the assignment points in "
+                f"{self.system.name}, and export the sheet again."
+            )
+        if chosen is None:
+            found = _named(columns, assignment)
+        else:
+            found = [c for c in columns if squeezed(header[c.index]) == squeezed(chosen)]
+            found = found or [c for c in columns if squeezed(c.title) == squeezed(chosen)]
+        if len(found) != 1:
+            choices = ", ".join(f'"{header[column.index]}"' for column in found or columns)
+            raise UserError(
+                f"Cannot tell which column of {self.name} is {chosen or assignment}. "
+                f"Give --column with one of: {choices}."
+            )
+        return found[0]
+
+    @property
+    def decimal_mark(self) -> str:
+        table = self.grid.table
+        points = [column.points for column in self.system.columns(self.grid)]
+        cells = (cell for row in table.rows for cell in row)
+        for cell in (*points, *cells):
+            if match := re.fullmatch(r"\d+([.,])\d\d?", cell.strip()):
+                return match[1]
+        return "," if table.delimiter == ";" else "."
+
+
+def _words(title: str) -> list[str]:
+    text = re.sub(r"problem[\W_]*set", "ps", title.casefold())
+    return [word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", text)]
+
+
+def _named(columns: list[Column], assignment: str) -> list[Column]:
+    """ps4_grid goes in "PS4 grid", "Problem Set 4", or a lone column with no other number."""
+    own = _words(assignment)
+    numbers = [word for word in own if word.isdigit()]
+    short = own[: own.index(numbers[0]) + 1] if numbers else own
+    titles = {column: _words(column.title) for column in columns}
+    alone = len(columns) == 1
+    return (
+        [c for c, words in titles.items() if words == own]
+        or [c for c, words in titles.items() if words[: len(short)] == short]
+        or [
+            c
+            for c, words in titles.items()
+            if alone and {*filter(str.isdigit, words)} <= {*numbers}
+        ]
+    )

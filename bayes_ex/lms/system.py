@@ -1,0 +1,122 @@
+"""What each learning-management system has to say about its download and its grade sheet."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from ..records.people import value_of
+from .table import Table
+
+
+@dataclass(frozen=True)
+class Person:
+    seat: str  # the key by which the LMS knows them in this assignment
+    name: str = ""
+    keys: tuple[str, ...] = ()  # those that hold across assignments
+    ids: tuple[str, ...] = ()  # what their student id may be made from, best first
+
+
+@dataclass(frozen=True)
+class Upload:
+    """One file of a download."""
+
+    person: Person
+    name: str  # as the student called it; empty for a receipt
+    position: str = ""  # sorts a student's attempts
+    attempt: str = ""  # equal for files that were handed in together
+    clock: datetime | None = None  # local time, with no zone
+    late: bool | None = None
+    reply: str = ""  # how the name of a feedback file has to start
+
+
+@dataclass(frozen=True)
+class Row:
+    """One student of a grade sheet."""
+
+    line: int  # where in the table
+    person: Person
+    spellings: tuple[str, ...] = ()  # of the name, in each order that a download may use
+    group: str = ""
+    handed_in: str = ""
+    draft: bool = False
+
+    @property
+    def shown(self) -> str:
+        own = value_of(self.person.seat)
+        return f"{self.person.name} ({own})" if self.person.name else own
+
+
+@dataclass(frozen=True)
+class Column:
+    """One that takes marks."""
+
+    index: int
+    title: str
+    points: str  # as written; empty if the sheet does not say
+
+
+class Grid:
+    """A table, seen from one of its rows as the header."""
+
+    def __init__(self, table: Table, top: int) -> None:
+        self.table, self.top = table, top
+        self.header = [unicodedata.normalize("NFKC", cell).strip() for cell in table.rows[top]]
+        self.lines = range(top + 1, len(table.rows))
+        self._index = {squeezed(title): i for i, title in reversed(list(enumerate(self.header)))}
+
+    def index(self, *titles: str) -> int | None:
+        return next((self._index[t] for t in map(squeezed, titles) if t in self._index), None)
+
+    def has(self, *titles: str) -> bool:
+        return self.index(*titles) is not None
+
+    def cell(self, line: int, *titles: str) -> str:
+        return self.table.cell(line, self.index(*titles))
+
+    def name(self, line: int) -> tuple[str, str]:
+        return self.cell(line, "firstname"), self.cell(line, "lastname")
+
+
+@lru_cache(1024)
+def squeezed(title: str) -> str:
+    return "".join(filter(str.isalnum, title.casefold()))
+
+
+def present(*keys: str) -> tuple[str, ...]:
+    return tuple(filter(None, keys))
+
+
+class System(ABC):
+    name: str
+    pattern: re.Pattern[str]  # finds its own files in a download
+    links_by_name = False  # whether a name is all that its download has in common with the rest
+    namesakes = ""  # what the instructor can do about two students of one name
+    sheet_advice = "Check that it is this course's."  # for a sheet that has none of the students
+    excused = ""  # how its sheet marks an excused student
+    returning: str  # what the instructor does with the feedback archive
+
+    @abstractmethod
+    def uploads(self, files: Mapping[str, Path], seats: set[str]) -> dict[str, Upload | None]:
+        """Whose each file is; None for one that the LMS added. `seats` are those known to exist."""
+
+    @abstractmethod
+    def wrote(self, grid: Grid) -> bool:
+        """Whether this is the header of its grade sheet."""
+
+    @abstractmethod
+    def rows(self, grid: Grid) -> Iterator[Row]: ...
+
+    @abstractmethod
+    def columns(self, grid: Grid) -> list[Column]: ...
+
+    def seated(self, rows: list[Row], people: Mapping[str, str]) -> dict[int, str]:
+        """The seat that belongs to each line, among these seats and their names."""
+        return {row.line: row.person.seat for row in rows if row.person.seat in people}
+
+    def feedback_name(self, reply: str, notebook: str) -> str:
+        return f"{reply}{notebook}-feedback.html"
