@@ -50,7 +50,7 @@ def _as_json(cell: Cell) -> dict[str, Any]:
 
 
 def may_be_notebook(name: str, data: bytes) -> bool:
-    if ".ipynb" in name.lower().rpartition("/")[2]:
+    if re.search(r"\.ipynb[^/.]*(\.json|\.txt)?$", name, re.I):
         return True
     if not _JSON_OBJECT.match(data):
         return False
@@ -60,13 +60,14 @@ def may_be_notebook(name: str, data: bytes) -> bool:
 
 def export_kind(name: str, data: bytes) -> str:
     """What was handed in in place of a notebook, if it is one of the usual things."""
-    if ".ipynb" in name.lower() or name.lower().endswith(_EXPORT_SUFFIXES):
+    named = ".ipynb" in name.lower() or name.lower().endswith(_EXPORT_SUFFIXES)
+    if named and not _JSON_OBJECT.match(data):
         return next((kind for kind, sign in _EXPORTS.items() if sign.match(data[:5000])), "")
     return ""
 
 
-def read(name: str, data: bytes) -> Read:
-    notebook = _load(name, data)
+def read(data: bytes) -> Read:
+    notebook = _load(data)
     if not isinstance(notebook, dict):
         raise Unreadable("is JSON, but not a notebook")
     _limit_depth(notebook)
@@ -84,7 +85,7 @@ def read(name: str, data: bytes) -> Read:
     return Read(cells, old_format)
 
 
-def _load(name: str, data: bytes) -> object:
+def _load(data: bytes) -> object:
     if not data.strip():
         raise Unreadable("is empty")
     _limit(data.count(b"[") + data.count(b"{"), MOST_BRACKETS, "brackets")
@@ -93,12 +94,10 @@ def _load(name: str, data: bytes) -> object:
     except RecursionError:
         raise Unreadable(f"is past the limit of {MOST_LEVELS} levels of nesting") from None
     except ValueError as error:
-        raise Unreadable(_fault(name, data, error)) from None
+        raise Unreadable(_fault(data, error)) from None
 
 
-def _fault(name: str, data: bytes, error: ValueError) -> str:
-    if kind := export_kind(name, data):
-        return f"is {kind}, not a notebook"
+def _fault(data: bytes, error: ValueError) -> str:
     if not _JSON_OBJECT.match(data):
         return "is not a notebook"
     if isinstance(error, UnicodeDecodeError) and error.end < len(data):

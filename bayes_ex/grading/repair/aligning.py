@@ -41,7 +41,7 @@ def _recognise(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     cells = match_given(cells, outline, log)
     cells = split_writing(cells, outline, log)
     cells = retype(cells, outline, log)
-    cells = reunite(cells, log)
+    cells = reunite(cells, outline, log)
     cells = split_answers(cells, outline, log)
     cells = match_answers(cells, outline, log)
     for cell in cells:

@@ -6,6 +6,7 @@ from typing import Any
 from bayes_ex.grading.repair.code import Code, code_of
 
 Lines = tuple[str, ...]
+NO_CODE = Code("")
 
 
 def lines_of(source: str) -> Lines:
@@ -45,7 +46,7 @@ class Cell:
 
     @property
     def code(self) -> Code:
-        return code_of(self.source if self.is_code else "")
+        return code_of(self.source) if self.cell_type == "code" else NO_CODE
 
     def piece(self, source: str, cell_type: str = "") -> "Cell":
         piece = Cell(cell_type or self.cell_type, source.strip("\n"), self.attachments, loose=True)
@@ -81,5 +82,7 @@ def _mapping(value: object) -> dict[str, Any]:
 def _text(value: object) -> str:
     if isinstance(value, list):
         value = "".join([part for part in value if isinstance(part, str)])
+    if not value or not isinstance(value, str):
+        return ""
     # JSON can spell half a character, which no file or database would take.
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return value if value.isascii() else value.encode(errors="replace").decode()

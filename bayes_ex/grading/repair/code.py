@@ -56,6 +56,11 @@ class Code:
         return bool(_OPAQUE.search(self.source))
 
     @cached_property
+    def words(self) -> set[str]:
+        """Quicker to find than the names that it reads, and includes them."""
+        return set(re.findall(r"\w+", self.source))
+
+    @cached_property
     def _reads(self) -> tuple[set[str], set[str]]:
         needs: set[str] = set()
         defers: set[str] = set()
@@ -90,7 +95,7 @@ class Code:
 
     def starts(self, name: str) -> bool:
         """It gives the name a value of its own."""
-        return name in self.assigns and name not in self.needs
+        return name in self.assigns and (self.source.count(name) == 1 or name not in self.needs)
 
     @cached_property
     def boundaries(self) -> list[int]:

@@ -20,6 +20,7 @@ class Holdings:
         self.by_origin = {cell.origin: cell for cell in cells}
         self.own = [c for c in cells if (c.origin is None or c.edited) and outline.has_work(c)]
         self.texts = [c for c in cells if not c.is_code and outline.is_students(c)]
+        self.texts = [cell for cell in self.texts if outline.has_work(cell)]
         self.work = {at: self._code(at) for at in outline.code_answers}
         manual = [at for at, cell in enumerate(outline.cells) if cell.is_manual]
         used = {cell for at, held in self.work.items() if at not in manual for cell in held}
@@ -61,12 +62,10 @@ class Holdings:
     def _not_run(self, at: int, held: set[Cell], near: list[Cell]) -> set[Cell]:
         """Flag what looks like a part of the answer, but had no effect on it."""
         names = self.outline.names[at]
-        answered = any(cell.code.starts(name) for cell in held for name in names)
+        answered = any(names & cell.code.assigns for cell in held)
         gone = self.by_origin[at].restored
         texts = set()
         for cell in self.texts:
-            if not self.outline.has_work(cell):
-                continue
             named = any(name in cell.source and _defines(name, cell.source) for name in names)
             named = named and (gone or cell.origin is None)
             there = gone and cell.origin is None and cell.after < at < cell.before

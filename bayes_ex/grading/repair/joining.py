@@ -63,10 +63,11 @@ def _join(parts: list[Cell], log: Log) -> None:
     log.repaired(said.REJOINED)
 
 
-def reunite(cells: list[Cell], log: Log) -> list[Cell]:
+def reunite(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     """Give the end of a function back to its beginning, or flag it if that is in doubt."""
     own = [cell for cell in cells if cell.origin is None]
     strays = [cell for cell in own if _INDENTED.match(_unfenced(cell)) and _is_body(cell)]
+    strays = [cell for cell in strays if outline.has_work(cell)]
     if not strays:
         return cells
     heads = [cell for cell in own if _is_open(cell.code)]
@@ -78,7 +79,7 @@ def reunite(cells: list[Cell], log: Log) -> list[Cell]:
             for head in fits:
                 _join([head, stray], log)
             return [cell for cell in cells if cell is not stray]
-    if heads or any(_RETURN.search(stray.source) for stray in strays):
+    if heads or any(cell.is_code and _RETURN.search(cell.source) for cell in strays):
         log.flag(
             None,
             "A cell holds a part of a function, and it is not clear where that part belongs.",

@@ -49,9 +49,9 @@ class Log:
 
     @property
     def repairs(self) -> tuple[str, ...]:
-        return tuple(text.format(_listed(list(labels))) for text, labels in self._subjects.items())
+        return tuple(text.format(listed(list(labels))) for text, labels in self._subjects.items())
 
 
-def _listed(labels: list[str]) -> str:
+def listed(labels: list[str], separator: str = ", ") -> str:
     more = f" and {len(labels) - SHOWN} more" if len(labels) > SHOWN else ""
-    return ", ".join(labels[:SHOWN]) + more
+    return separator.join(labels[:SHOWN]) + more

@@ -14,9 +14,21 @@ DEEPEST = 40  # helpers of helpers
 
 def supply(cells: list[Cell], written: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     """`written` is the student's own order. Nothing moves unless an answer would fail for it."""
-    if cells == written and not any(c.origin is None and c.code.binds for c in cells):
-        return cells
+    if cells == written:
+        own = set().union(*(cell.code.binds for cell in cells if cell.origin is None))
+        graded = (_code(cell, outline) for cell in cells if _is_graded(cell, outline))
+        if not own or all(own.isdisjoint(code.words) for code in graded):
+            return cells
     return _Run(cells, written, outline, log).order()
+
+
+def _is_graded(cell: Cell, outline: Outline) -> bool:
+    return cell.origin in outline.names or cell.origin in outline.tests
+
+
+def _code(cell: Cell, outline: Outline) -> Code:
+    """A test runs with its hidden part."""
+    return code_of(outline.cells[cell.origin].source) if cell.origin in outline.tests else cell.code
 
 
 class _Run:
@@ -40,7 +52,7 @@ class _Run:
             self.seen.add(cell)
             if cell in self.done or not cell.is_code:
                 continue
-            if self._is_graded(cell):
+            if _is_graded(cell, self.outline):
                 fetched[cell] = self._fetch(cell)
             elif cell.origin is None and self._missing(cell):
                 continue  # it would fail here, so it waits in case an answer asks for it
@@ -50,17 +62,9 @@ class _Run:
             c for cell in self.cells if cell not in moved for c in (*fetched.get(cell, ()), cell)
         ]
 
-    def _code(self, cell: Cell) -> Code:
-        if cell.origin in self.outline.tests:
-            return code_of(self.outline.cells[cell.origin].source)
-        return cell.code
-
     def _provides(self, cell: Cell) -> set[str]:
-        code = self._code(cell)
+        code = _code(cell, self.outline)
         return code.binds - (code.hollow & self.outline.answer_names)
-
-    def _is_graded(self, cell: Cell) -> bool:
-        return cell.origin in self.outline.names or cell.origin in self.outline.tests
 
     def _run(self, cell: Cell) -> None:
         self.done.add(cell)
@@ -71,7 +75,7 @@ class _Run:
         """What the cell and the functions that it calls need, and only other cells define."""
         if self.opaque or cell.code.opaque:
             return set()
-        wanted = list(self._code(cell).needs)
+        wanted = list(_code(cell, self.outline).needs)
         for at in self.outline.tests.get(cell.origin or 0, ()):
             wanted += self.outline.names[at]
         met = set(wanted)
@@ -128,7 +132,7 @@ class _Run:
             return False
         for cell in self.cells[: self.cells.index(provider)]:
             if cell not in self.done and cell.origin is not None:
-                if at_risk & self._code(cell).reads:
+                if at_risk & _code(cell, self.outline).reads:
                     return True
                 at_risk -= cell.code.binds
         return False
