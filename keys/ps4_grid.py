@@ -168,15 +168,9 @@ grid_posterior = Function(
 )
 
 
-@grid_posterior.mistake("A density where probabilities were asked", when=is_density)
-def _(successes, trials, grid, prior):
-    """The shape is right, but it is scaled so that the area under it is 1. That is a density. Here
-    each grid point gets a probability, so the numbers themselves must add up to 1."""
-    product = likelihood(successes, trials, grid) * prior
-    return product / (product.sum() * (grid[1] - grid[0]))
-
-
-@grid_posterior.mistake("Not normalised", when=is_rescaled)
+@grid_posterior.mistake(
+    "Not normalised", when=lambda *tried: is_rescaled(*tried) and not is_density(*tried)
+)
 def _(successes, trials, grid, prior):
     """The shape is right, but the numbers do not add up to 1. Prior times likelihood says how the
     grid points compare; step 5 turns that into probabilities."""
@@ -188,6 +182,14 @@ def _(successes, trials, grid, prior):
     """The result is the same whatever the prior, so it is right only when the prior is flat. A
     point that had twice the weight before the data keeps that advantage afterwards."""
     return normalised(likelihood(successes, trials, grid))
+
+
+@grid_posterior.mistake("A density where probabilities were asked", when=is_density)
+def _(successes, trials, grid, prior):
+    """The shape is right, but it is scaled so that the area under it is 1. That is a density. Here
+    each grid point gets a probability, so the numbers themselves must add up to 1."""
+    product = likelihood(successes, trials, grid) * prior
+    return product / (product.sum() * (grid[1] - grid[0]))
 
 
 @grid_posterior.mistake("Normalising before applying the prior", passes=[FLAT])
