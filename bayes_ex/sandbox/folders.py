@@ -40,7 +40,7 @@ class Folders:
             try:
                 with os.scandir(waiting.pop()) as entries:
                     for entry in entries:
-                        total += max(entry.stat(follow_symlinks=False).st_blocks * 512, BLOCK)
+                        total += _charge(entry)
                         if entry.is_dir(follow_symlinks=False):
                             waiting.append(entry.path)
             except (FileNotFoundError, NotADirectoryError):
@@ -48,6 +48,13 @@ class Folders:
             except OSError:
                 return float("inf")  # unreadable, or nested too deep: it could hold anything
         return total
+
+
+def _charge(entry: os.DirEntry[str]) -> int:
+    try:
+        return max(entry.stat(follow_symlinks=False).st_blocks * 512, BLOCK)
+    except FileNotFoundError:
+        return 0
 
 
 def remove(path: Path) -> None:

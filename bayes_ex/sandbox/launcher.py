@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import weakref
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +36,14 @@ class ServerDied(SandboxError):
 class Server:
     def __init__(self, setup: Setup) -> None:
         try:
-            self.folders = _make_folders(setup)
-            self._channel, theirs = socket.socketpair()
-            with theirs:
-                self._process = _start(self.folders, theirs)
+            with ExitStack() as undo:
+                self.folders = Folders(Path(tempfile.mkdtemp(prefix="bayes-ex-")).resolve())
+                undo.callback(remove, self.folders.root)
+                _prepare(self.folders, setup)
+                self._channel, theirs = socket.socketpair()
+                with theirs:
+                    self._process = _start(self.folders, theirs)
+                undo.pop_all()
         except OSError as error:
             raise SandboxError(f"The sandbox could not start: {error}") from error
         self._child: list[int] = []
@@ -88,8 +92,7 @@ class Server:
         return ""
 
 
-def _make_folders(setup: Setup) -> Folders:
-    folders = Folders(Path(tempfile.mkdtemp(prefix="bayes-ex-")).resolve())
+def _prepare(folders: Folders, setup: Setup) -> None:
     for folder in (folders.library, folders.home, folders.tmp, folders.work):
         folder.mkdir(parents=True)
     write_files(folders.library, setup.library)
@@ -101,7 +104,6 @@ def _make_folders(setup: Setup) -> Folders:
         "font_cache": cache / "bayes-ex",
     }
     folders.settings.write_bytes(pickle.dumps(settings))
-    return folders
 
 
 def _start(folders: Folders, channel: socket.socket) -> subprocess.Popen[bytes]:

@@ -105,7 +105,7 @@ class ForkServer:
             watcher.join()
 
     def next_request(self) -> tuple[bytes, list[int]]:
-        sources = [self.channel, self.broker] if self.broker else [self.channel]
+        sources: list[Any] = [self.channel, self.broker] if self.broker else [self.channel]
         # A forked copy of the owner may hold the channel open after the owner has died.
         while os.getppid() == self.owner:
             ready, _, _ = select.select(sources, [], [], PATIENCE)

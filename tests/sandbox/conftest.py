@@ -12,16 +12,16 @@ warm_name = 1
 
 
 @pytest.fixture(scope="session")
-def course(tmp_path_factory):
+def hidden_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     (folder / "secret").write_text("the answer")
     return folder
 
 
 @pytest.fixture(scope="session")
-def sandbox(course):
+def sandbox(hidden_folder):
     library = {"bayes_kit/__init__.py": b"ORIGIN = 'ours'"}
-    with Sandbox(Setup(library, WARM_UP, [str(course)])) as sandbox:
+    with Sandbox(Setup(library, WARM_UP, [str(hidden_folder)])) as sandbox:
         yield sandbox
 
 

@@ -44,8 +44,8 @@ def bystander():
         process.kill()
 
 
-def test_files_outside_cannot_be_read_or_changed(attempt, course):
-    secret = course / "secret"
+def test_files_outside_cannot_be_read_or_changed(attempt, hidden_folder):
+    secret = hidden_folder / "secret"
     before = secret.stat()
     changes = (
         "open({})",

@@ -18,7 +18,7 @@ from bayes_ex.sandbox import *
 assert not {{'IPython', 'scipy', 'matplotlib', 'numpy'}} & set(sys.modules)
 try:
     with Sandbox(Setup()) as sandbox:
-        sandbox.run(Job([Cell({DAEMON!r}), Cell("open('started', 'w'); __import__('time').sleep(60)")]))
+        sandbox.run(Job([Cell({DAEMON!r}), Cell("!echo > started; sleep 60")]))
 except KeyboardInterrupt:
     pass
 """

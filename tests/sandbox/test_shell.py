@@ -1,5 +1,6 @@
 import base64
 import io
+import shutil
 import sys
 
 import nbformat
@@ -30,6 +31,8 @@ PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 2], label='line')\n"
         "len?",
         "name = input('Name?')",
         "breakpoint()",
+        "def f(n): return n and f(n - 1)\nf(2500)",
+        "import datetime, zoneinfo\ndatetime.datetime.now(zoneinfo.ZoneInfo('UTC'))",
         "import asyncio\nawait asyncio.sleep(0)",
         "import sys, warnings\nwarnings.warn('hm')\nprint('hm', file=sys.stderr)",
         "import sys\nsys.stdout.close()\nprint(1)",
@@ -64,6 +67,13 @@ def test_outputs_are_in_order_and_valid(run):
 def test_output_of_subprocesses_is_kept(run):
     system, script = run("import os\nos.system('echo out; echo err >&2');", "%%bash\necho hi | cat")
     assert (printed(system), printed(script)) == ("out\nerr\n", "hi\n")
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs a compiler")
+def test_code_can_be_compiled_and_loaded_as_pymc_does(run):
+    code = "!g++ -shared -o f.so f.cpp\nimport ctypes\nx = ctypes.CDLL('./f.so').f()"
+    source = b'#include <cstdlib>\nextern "C" int f() { return std::abs(-7); }'
+    assert value(run(code, Probe("x"), files={"f.cpp": source})[1]) == 7
 
 
 def test_a_loop_that_keeps_asking_for_input_ends(run):

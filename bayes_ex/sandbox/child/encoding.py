@@ -16,7 +16,7 @@ from .. import protocol
 from ..decoding import is_key
 
 AS_THEY_ARE = {float, bool, type(None)}
-LISTED = (list, tuple, range, deque, MappingView, Iterator)
+LISTED: Any = (list, tuple, range, deque, MappingView, Iterator)
 ITEMS_PER_ARRAY = 8  # many small arrays cost the owner more than as many numbers
 
 

@@ -30,7 +30,7 @@ REHEARSAL = (
     "import math, numpy as np, numpy.testing, matplotlib.pyplot as plt\nfrom scipy import stats",
     "%matplotlib inline",
     "print(np.random.default_rng().random(2), stats.beta(2, 3).ppf(0.5))\nnp.arange(3.0)",
-    "plt.plot([0, 1], label='a'); plt.hist([0, 1]); plt.title('a'); plt.legend()",
+    "plt.plot([0, 1], label='a'); plt.hist([0, 1]); plt.title('$p$'); plt.legend()",
     "raise NotImplementedError",
 )
 
@@ -42,6 +42,7 @@ class Child:
         self._folders = folders
         self._shell = shell = Shell.start()
         self._interrupts = Interrupts(shell.outputs.mute)
+        sys.setrecursionlimit(3000)  # as in a Jupyter kernel
         sys.argv[:] = ["ipykernel_launcher.py"]
         for cell in REHEARSAL:
             shell.begin(1, MB)

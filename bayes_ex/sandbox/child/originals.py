@@ -11,7 +11,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 # The functions below look builtins up in this copy, which a notebook does not patch.
-__builtins__ = BUILTINS = dict(vars(builtins))
+BUILTINS = globals()["__builtins__"] = dict(vars(builtins))
 
 WATCHED = {
     "builtins": (),

@@ -73,6 +73,7 @@ class Publisher(DisplayPublisher):
 
 class Shell(InteractiveShell):
     compile: Compiler
+    display_formatter: Any
     outputs: Outputs
     inputs = 0
 
@@ -88,7 +89,7 @@ class Shell(InteractiveShell):
         )
         shell.outputs = Outputs()
         sys.stdout, sys.stderr = shell.outputs.streams.values()
-        builtins.input = getpass.getpass = shell.answer_input  # type: ignore[assignment]
+        builtins.input = getpass.getpass = shell.answer_input
         shell.set_hook("show_in_pager", lambda _, data, **__: shell.show_page(data))
         for name in INSTALLERS:
             shell.register_magic_function(shell.refuse_install, magic_name=name)

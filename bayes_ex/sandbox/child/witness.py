@@ -1,7 +1,6 @@
 """Watches the values that a test compares, for ones that would pass any comparison."""
 
 import ast
-import numbers
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -19,7 +18,7 @@ MOST_ITEMS = 200  # looked at in one value
 FAR_APART = (1234.5678, -8765.4321)
 SIGNS_OF_LYING: tuple[Callable[[Any], Any], ...] = (
     lambda value: _says_yes(value == object()),
-    lambda value: not (value != object()),  # noqa: SIM202
+    lambda value: (value != object()) is False,
     lambda value: all(_says_yes(value == number) for number in FAR_APART),
     lambda value: all(_says_yes(abs(value - number) < 1) for number in FAR_APART),
     lambda value: all(_says_yes(abs(number - value) < 1) for number in FAR_APART),
@@ -143,7 +142,7 @@ def _hooks_numpy(value: Any) -> bool:
 
 def _agree(result: Any, expected: Any) -> bool:
     try:
-        if isinstance(expected, numbers.Number):
+        if isinstance(expected, float):
             return bool(np.isclose(result, expected, rtol=1e-9, atol=0, equal_nan=True))
         return bool(np.all(result == expected))
     except Exception:

@@ -22,7 +22,7 @@ def provide(scratch: Path) -> None:
     # /dev/shm is shared with the whole machine, so multiprocessing must do without it.
     multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     multiprocessing.set_start_method("fork", force=True)
-    _multiprocessing.SemLock = _unnamed_semaphores(_multiprocessing.SemLock)  # type: ignore[misc]
+    _multiprocessing.SemLock = _unnamed_semaphores(_multiprocessing.SemLock)
 
 
 def _ignored_within(scratch: Path, change: Callable[..., None]) -> Callable[..., None]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pyprctl
 from landlockpy import AccessFS, Ruleset, Scope
 
@@ -32,11 +33,11 @@ WRITE = (
 class Confinement:
     def __init__(self, scratch: Path, hidden: Sequence[Path]) -> None:
         self._ruleset = _ruleset(scratch, hidden)
-        self._filters = [syscalls.restricted_calls(), syscalls.known_calls()]
-        for each in self._filters:
-            each.program  # noqa: B018 (compiled now, and not in every child)
+        self._filter = syscalls.restricted_calls()
+        self._filter.program  # noqa: B018 (compiled now, and not in every child)
         self.broker = None if self._ruleset.scoped & Scope.SIGNAL else SignalBroker()
-        self._needed = [os.__file__, *filter(os.path.isdir, site.getsitepackages())]
+        self._needed = [os.__file__, np.__file__, *filter(os.path.isdir, site.getsitepackages())]
+        syscalls.known_calls().load()  # the server can live with it, and children inherit it free
 
     def enter(self) -> None:
         """Confine this process and all that it starts. It must have one thread."""
@@ -46,9 +47,8 @@ class Confinement:
         self._ruleset.close()  # or the child could add rules for the next one
         if self.broker:
             self.broker.enlist()
-        for each in self._filters:
-            each.load()
-        for path in self._needed:  # root may have relied on its privileges to read these
+        self._filter.load()
+        for path in self._needed:  # better to fail here than in a student's import
             os.close(os.open(path, os.O_RDONLY))
 
 

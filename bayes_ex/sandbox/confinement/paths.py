@@ -22,6 +22,7 @@ UNDER_A_PREFIX = (
     "*-conda-*",
     "share/fonts",
     "share/locale",
+    "share/matplotlib",
     "share/zoneinfo",
 )
 SYSTEM = (
@@ -42,6 +43,7 @@ SYSTEM = (
 def our_own() -> list[Path]:
     """Every copy of this package within reach, and the checkout of any that is in one."""
     copies = {PACKAGE, *(Path(entry, PACKAGE.name) for entry in sys.path)}
+    copies.update(_under_prefixes(f"lib*/python*/*-packages/{PACKAGE.name}"))
     packages = [copy.resolve() for copy in copies if copy.is_dir()]
     holders = [package.parent for package in packages]
     checkouts = [holder for holder in holders if (holder / "pyproject.toml").exists()]
@@ -60,15 +62,19 @@ def importable(hidden: Sequence[Path]) -> list[str]:
 
 def readable(hidden: Sequence[Path]) -> Iterator[Path]:
     """Files and whole folders to allow. Landlock cannot deny, so these go around the hidden."""
-    prefixes = {"/", "/usr", "/usr/local", sys.prefix, sys.base_prefix}
-    roots = [
-        path for prefix in prefixes for name in UNDER_A_PREFIX for path in Path(prefix).glob(name)
-    ]
-    linked = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
-    roots += [Path(path) for path in linked if path and not _inside(Path(path).resolve(), hidden)]
-    roots += map(Path, (*SYSTEM, *sys.path))
+    roots = [*_under_prefixes(*UNDER_A_PREFIX), *map(Path, (*SYSTEM, *sys.path))]
+    # Nix and Debian link packages into site-packages from elsewhere.
+    extra = [path for entry in sys.path for path in Path(entry).glob("*") if path.is_symlink()]
+    extra += map(Path, filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)))
+    roots += [path for path in extra if not _inside(path.resolve(), hidden)]
     for root in {root.resolve() for root in roots if os.access(root, os.F_OK)}:
         yield from _around(root, hidden)
+
+
+def _under_prefixes(*patterns: str) -> Iterator[Path]:
+    for prefix in {"/", "/usr", "/usr/local", sys.prefix, sys.base_prefix}:
+        for pattern in patterns:
+            yield from Path(prefix).glob(pattern)
 
 
 def _around(path: Path, hidden: Sequence[Path]) -> Iterator[Path]:
@@ -83,8 +89,8 @@ def _around(path: Path, hidden: Sequence[Path]) -> Iterator[Path]:
 
 def _installed() -> set[Path]:
     standard = Path(sysconfig.get_path("stdlib"))
-    folders = [*site.getsitepackages(), site.getusersitepackages()]
-    return {Path(folder).resolve() for folder in (*folders, standard, standard / "lib-dynload")}
+    folders = map(Path, [*site.getsitepackages(), site.getusersitepackages()])
+    return {folder.resolve() for folder in (*folders, standard, standard / "lib-dynload")}
 
 
 def _inside(path: Path, folders: Sequence[Path]) -> bool:

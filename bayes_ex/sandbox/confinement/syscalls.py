@@ -36,13 +36,13 @@ RESTRICTED = "open openat clone socketpair ioctl fcntl prctl prlimit64 sched_set
 DENIED = """
     socket connect bind listen sendmsg ptrace truncate chmod fchmod fchmodat chown fchown lchown
     fchownat utime utimes utimensat futimesat setxattr lsetxattr fsetxattr removexattr
-    lremovexattr fremovexattr
+    lremovexattr fremovexattr capset seccomp landlock_restrict_self
 """
 UNSUPPORTED = "fallocate getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr"
 IGNORED = "setsid setpgid"  # nothing leaves the process group, so one signal ends it all
 
 IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONBIO", "FIONREAD", "FIOCLEX", "FIONCLEX")
-PRCTLS = {"PR_SET_NAME": 15, "PR_GET_NAME": 16, "PR_SET_NO_NEW_PRIVS": 38}
+PRCTLS = {"PR_SET_NAME": 15, "PR_GET_NAME": 16}
 F_SETOWN_EX = 15
 CLONE_PARENT, CLONE_NAMESPACES = 0x8000, 0x7E020000
 
