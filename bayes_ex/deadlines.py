@@ -165,8 +165,8 @@ def written_time(text: str, zone: tzinfo | None = None, *, all_day: bool = False
     text = re.sub(r"(?<= )(\d\d?)\.(\d\d)(?![\d.])", r"\1:\2", text).upper()
     text = re.sub(r"([AP])\. ?M\.?", r"\1M", text)
     if not re.search(r"(?<![\d:+])(19|20)\d\d", text):
-        raise ValueError("has no year of four digits")
-    first, second = (_parse(text, datetime(2000, n, n, n)) for n in (1, 3))
+        raise ValueError("has no year such as 2027")
+    first, second = (_parse(text, datetime(2000 + n, n, n, n)) for n in (1, 3))
     if first.date() != second.date():
         raise ValueError("is not a whole date")
     if not re.match(r"\D*\d{4}", text) and _parse(text, first, dayfirst=True) != first:

@@ -17,7 +17,7 @@ class Brightspace(System):
     name = "Brightspace"
     pattern = re.compile(
         r"(?:^|/)(?P<start>(?P<id>\d+)-\d+ - (?P<name>[^/]+?) ?- "
-        r"(?P<day>[^/]{0,20}?\d{4}[^/]{0,7}?),? (?P<hour>\d\d?)(?P<minute>\d\d)"
+        r"(?P<day>(?:(?! - )[^/]){0,20}?\d{4}[^/]{0,7}?),? (?P<hour>\d\d?)(?P<minute>\d\d)"
         r"(?P<half>\s?[AaPp]\.? ?[Mm]\.?)?(?:/| - ))(?P<file>.+)"
     )
     links_by_name = True

@@ -58,7 +58,6 @@ class _Matcher:
         self.placed: set[str] = set()
         self.taken = {student.casefold() for student in people.names}
         self.names = Counter(spelt(person.name) for person in batch)
-        self.keys = Counter(key for person in batch for key in {*person.keys})
         self.called: dict[str, list[str]] = defaultdict(list)
         for student, name in people.names.items():
             self.called[spelt(name)].append(student)
@@ -77,8 +76,7 @@ class _Matcher:
         # The system's own id outranks a login, which may pass from one person to another.
         if person.seat in self.people.keys:
             return self._only(person, {self.people.keys[person.seat]}, kinds=set())
-        own = tuple(key for key in person.keys if self.keys[key] == 1)
-        return self._only(person, self.people.holders(own), kinds={kind_of(person.seat)})
+        return self._only(person, self.people.holders(person.keys), kinds={kind_of(person.seat)})
 
     def by_name(self, person: Person) -> str:
         name = spelt(person.name)

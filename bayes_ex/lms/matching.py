@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..errors import UserError
 from ..records.gradebook import Gradebook
-from ..records.people import People, key, kind_of, unaccented, value_of
+from ..records.people import People, Seat, key, kind_of, unaccented, value_of
 from .brightspace import Brightspace
 from .sheets import GradeSheet
 
@@ -16,7 +16,11 @@ def match(
 ) -> dict[int, str]:
     """The student on each line."""
     people, system = People(book, assignment), sheet.system
-    seated = system.seated(sheet.rows, {seat: at.name for seat, at in people.seats.items()})
+    # Earlier weeks count too: a namesake who handed in nothing this week still has a row.
+    lasting = {key: who for key, who in people.keys.items() if kind_of(key) == system.name}
+    seats = {key: Seat(who, people.names.get(who, "")) for key, who in lasting.items()}
+    seats |= people.seats
+    seated = system.seated(sheet.rows, {seat: at.name for seat, at in seats.items()})
     # For work from Moodle, a worksheet with other ids is another assignment's.
     bound = {at.student for seat, at in people.seats.items() if kind_of(seat) == system.name}
     bound = set() if isinstance(system, Brightspace) else bound & submitters
@@ -26,7 +30,7 @@ def match(
     for row in sheet.rows:
         candidates = people.holders(row.person.keys) - bound
         if row.line in seated:
-            candidates.add(people.seats[seated[row.line]].student)
+            candidates.add(seats[seated[row.line]].student)
         if isinstance(system, Brightspace):
             candidates -= spoken_for
         candidates = candidates & submitters or candidates

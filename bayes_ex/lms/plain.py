@@ -27,7 +27,9 @@ def course_table(course: Mapping[str, Sequence[Outcome]]) -> bytes:
     """An assignment that nobody has handed in is left blank, and out of the totals."""
     names = {each.student: each.name for outcomes in course.values() for each in outcomes}
     begun = {
-        assignment: dict.fromkeys(names, Outcome("", "", "missing", False, points=outcomes[0].points))
+        assignment: dict.fromkeys(
+            names, Outcome("", "", "missing", False, points=outcomes[0].points)
+        )
         | {each.student: each for each in outcomes}
         for assignment, outcomes in course.items()
         if any(each.submitted for each in outcomes)

@@ -39,7 +39,8 @@ def join(download: Download, sheet: GradeSheet, notes: list[str]) -> list[Person
     # A row that may be one of the strangers would enrol that student twice.
     doubtful = {unaccented(person.name) for person in strangers if person.name}
     for row in sheet.rows:
-        if row.line not in seats and not doubtful & set(map(unaccented, row.spellings)):
+        absent = row.line not in seats and not row.group
+        if absent and not doubtful & set(map(unaccented, row.spellings)):
             people.setdefault(row.person.seat, row.person)
     return list(people.values())
 

@@ -1,7 +1,8 @@
 """A grade sheet as an LMS exported it, perhaps after a trip through a spreadsheet."""
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import UserError
@@ -33,7 +34,7 @@ class GradeSheet:
         for system in sorted(SYSTEMS, key=lambda system: isinstance(system, Moodle)):
             if found := next(filter(system.wrote, grids), None):
                 grid = Grid(text.split(found.table.delimiter), found.top)
-                return cls(str(path), system, grid, list(system.rows(grid)))
+                return cls(str(path), system, grid, _distinct(list(system.rows(grid))))
         raise UserError(
             f"{path} has no header of a grade sheet: Student and ID (Canvas), Identifier and Grade "
             "(Moodle's grading worksheet), or Username or OrgDefinedId with a grade column "
@@ -69,6 +70,19 @@ class GradeSheet:
             if match := re.fullmatch(r"\d+([.,])\d\d?", cell.strip()):
                 return match[1]
         return "," if table.delimiter == ";" else "."
+
+
+def _distinct(rows: list[Row]) -> list[Row]:
+    """An id that two people have, such as "n/a" or one that Excel rounded, identifies neither."""
+    seats = defaultdict(set)
+    for row in rows:
+        for key in row.person.keys:
+            seats[key].add(row.person.seat)
+    own = (tuple(key for key in row.person.keys if len(seats[key]) == 1) for row in rows)
+    return [
+        replace(row, person=replace(row.person, keys=keys))
+        for row, keys in zip(rows, own, strict=True)
+    ]
 
 
 def _words(title: str) -> list[str]:
