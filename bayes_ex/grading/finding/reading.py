@@ -9,12 +9,13 @@ from typing import Any
 from bayes_ex.grading.repair.cells import Cell, read_cells
 
 MOST_CELLS = 2_000
-MOST_CODE = 1_000_000  # characters
-MOST_LINES = 100_000
+MOST_CHARACTERS = 1_000_000  # not counting pictures
+MOST_LINES = 50_000
 MOST_LEVELS = 100
 MOST_BRACKETS = 2_000_000  # each becomes an object some thirty times its size
 
 _JSON_OBJECT = re.compile(rb"[\xef\xbb\xbf\xfe\xff\x00\s]*+\{")
+_PICTURE = re.compile(r";base64,[\w+/=]+")  # Colab pastes pictures into the text
 _EXPORTS = {
     "a PDF export": re.compile(rb"%PDF"),
     "an HTML page": re.compile(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)"),
@@ -78,7 +79,8 @@ def read(data: bytes) -> Read:
         raise Unreadable("is JSON, but not a notebook")
     _limit(len(notebook["cells"]), MOST_CELLS, "cells")
     cells = read_cells(notebook)
-    _limit(sum(len(cell.source) for cell in cells if cell.is_code), MOST_CODE, "characters of code")
+    typed = (cell.source if cell.is_code else _PICTURE.sub("", cell.source) for cell in cells)
+    _limit(sum(map(len, typed)), MOST_CHARACTERS, "characters of code and text")
     _limit(sum(cell.source.count("\n") for cell in cells), MOST_LINES, "lines")
     if not any(cell.lines for cell in cells):
         raise Unreadable("is a notebook with nothing in it")

@@ -102,7 +102,7 @@ class Sorted:
             if fits:
                 candidates.append(max(fits, key=lambda fit: (fit.likeness.score, fit.is_named)))
             else:
-                stand_ins[path] = "is a notebook, but of another assignment"
+                stand_ins[path] = "is a notebook, but seems to be of another assignment"
         return candidates
 
 

@@ -39,6 +39,7 @@ class Cell:
 
     def rewrite(self, source: str) -> None:
         self.source, self.lines = source, lines_of(source)
+        self._code: Code | None = None
 
     @property
     def is_code(self) -> bool:
@@ -46,7 +47,11 @@ class Cell:
 
     @property
     def code(self) -> Code:
-        return code_of(self.source) if self.cell_type == "code" else NO_CODE
+        if self.cell_type != "code":
+            return NO_CODE
+        if self._code is None:
+            self._code = code_of(self.source)
+        return self._code
 
     def piece(self, source: str, cell_type: str = "") -> "Cell":
         piece = Cell(cell_type or self.cell_type, source.strip("\n"), self.attachments, loose=True)

@@ -6,6 +6,7 @@ from rapidfuzz import fuzz
 
 from bayes_ex.grading.repair import log as said
 from bayes_ex.grading.repair.cells import Cell
+from bayes_ex.grading.repair.code import code_of
 from bayes_ex.grading.repair.log import Log
 from bayes_ex.grading.repair.outline import Outline
 
@@ -29,8 +30,17 @@ def candidates(at: int, name: str, writers: Writers, outline: Outline) -> list[C
     return [
         cell
         for cell in writers[name]
-        if (name not in outline.shared or outline.near(cell, at)) and outline.has_work(cell, at)
+        if (name not in outline.shared or outline.near(cell, at))
+        and outline.has_work(cell, at)
+        and not _in_passing(cell, at, name, outline)
     ]
+
+
+def _in_passing(cell: Cell, at: int, name: str, outline: Outline) -> bool:
+    """The cell answers another question, whose model answer also has a use for the name."""
+    if cell.origin is None or cell.origin == at:
+        return False
+    return name in code_of(outline.cells[cell.origin].source).writes
 
 
 def settle(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:

@@ -8,6 +8,8 @@ from functools import cached_property, lru_cache
 
 from bayes_ex.grading.repair import syntax
 
+LONGEST = 50_000  # characters; a longer cell is pasted data, and is only skimmed for names
+
 # IPython's own transformer takes longer to import than a class takes to repair.
 _PYTHON_MAGIC = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*")
 _TIMED = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time ", re.M)
@@ -23,7 +25,7 @@ class Code:
         self.source = source
         first = _FIRST_CODE.search(source)
         self.indent = first[1] if first else ""
-        self.tree = _parse(re.sub(f"(?m)^{self.indent}", "", source) if self.indent else source)
+        self.tree = _parse(_dedent(source, self.indent) if self.indent else source)
         self.steps = list(syntax.steps(self.tree.body)) if self.tree else []
         self.runs = self.tree is not None and not any(type(s) is ast.Return for s in self.steps)
         self.binds: set[str] = set()  # by any means
@@ -117,9 +119,16 @@ class Code:
         return ["\n".join(lines[i:j]) for i, j in zip(self.boundaries, ends, strict=True)]
 
 
-@lru_cache(maxsize=512)  # a class shares most of its cells
+_remembered = lru_cache(maxsize=512)(Code)
+
+
 def code_of(source: str) -> Code:
-    return Code(source)
+    """A class shares most of its cells. A long one's tree is too large to keep."""
+    return _remembered(source) if len(source) < 3000 else Code(source)
+
+
+def _dedent(source: str, indent: str) -> str:
+    return "\n".join(line.removeprefix(indent) for line in source.split("\n"))
 
 
 def _parse(source: str) -> ast.Module | None:
@@ -131,6 +140,8 @@ def _parse(source: str) -> ast.Module | None:
 
 
 def _python(source: str) -> ast.Module | None:
+    if len(source) > LONGEST:
+        return None
     with warnings.catch_warnings(action="ignore"):
         try:
             return ast.parse(source)

@@ -8,9 +8,10 @@ from bayes_ex.grading.repair.code import Code
 from bayes_ex.grading.repair.log import Log
 from bayes_ex.grading.repair.outline import Outline
 
-_PARAGRAPH = re.compile(r"\n\s*?\n(?=\S)")
+_PARAGRAPH = re.compile(r"\n[ \t]*\n(?=\S)")
 _WORDS = re.compile(r"(?m)^(?!def |for |if |while |with |from |import |#)\S+( [^\W\d]+,?){2} ")
 MOST_PARAGRAPHS = 8
+MOST_TRIED = 10  # cells
 
 
 def split_writing(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
@@ -22,7 +23,8 @@ def split_writing(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
         homes = [c for c in own if c.claim == at] or [
             c for c in own if c.after < at < c.before and not c.is_code and outline.has_work(c)
         ]
-        for cell in homes if len(homes) == 1 else () if homes else own:
+        mixed = [cell for cell in homes or own if len(homes) < 2 and _is_mixed(cell, outline)]
+        for cell in mixed[:MOST_TRIED]:
             if pieces := _words_and_code(cell, at, cells, outline):
                 index = cells.index(cell)
                 cells = [*cells[:index], *pieces, *cells[index + 1 :]]
@@ -31,9 +33,12 @@ def split_writing(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     return cells
 
 
+def _is_mixed(cell: Cell, outline: Outline) -> bool:
+    short = len(cell.source) < 20_000
+    return short and not cell.code.runs and any(n in cell.source for n in outline.answer_names)
+
+
 def _words_and_code(cell: Cell, at: int, cells: list[Cell], outline: Outline) -> list[Cell]:
-    if not any(name in cell.source for name in outline.answer_names) or cell.code.runs:
-        return []
     elsewhere = set().union(*(other.code.attempts for other in cells if other is not cell))
     for gap in list(_PARAGRAPH.finditer(cell.source))[:MOST_PARAGRAPHS]:
         halves = cell.source[: gap.start()], cell.source[gap.end() :]

@@ -87,7 +87,10 @@ class Holdings:
         for name in self.outline.names[at]:
             cells = candidates(at, name, self.writers, self.outline)
             first = min(cells, key=self.place.__getitem__, default=None)
-            if len(cells) > 1 and first and first.origin is None and first.code.continues([name]):
+            if first is None or first.origin is not None or not first.code.continues([name]):
+                continue
+            above = (cell for cell, index in self.place.items() if index < self.place[first])
+            if len(cells) > 1 and not any(name in cell.code.binds for cell in above):
                 self.log.flag(
                     at,
                     f"A cell changes `{name}` above the cell that first defines it.",
@@ -110,7 +113,10 @@ class Holdings:
 
     def _share_out(self, manual: list[int], spare: list[Cell]) -> None:
         """Writing that stands at no question may answer one that is blank, so a TA sees it."""
-        held = set().union(*self.work.values())
+        cells = self.outline.cells
+        written = [at for at in manual if cells[at].is_answer and at not in self.outline.names]
+        held = set().union(*(self.work[at] for at in written))
+        held |= {cell for work in self.work.values() for cell in work if cell.is_code}
         strays = [cell for cell in spare if cell not in held and cell.origin is None]
         for at in manual:
             gone, kind = self.by_origin[at].restored, self.outline.cells[at].cell_type

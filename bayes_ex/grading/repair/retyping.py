@@ -7,18 +7,17 @@ from dataclasses import replace
 
 from bayes_ex.grading.repair import log as said
 from bayes_ex.grading.repair.cells import Cell
-from bayes_ex.grading.repair.code import Code, code_of
+from bayes_ex.grading.repair.code import LONGEST, Code, code_of
 from bayes_ex.grading.repair.log import Log
 from bayes_ex.grading.repair.outline import Outline
 
 _FENCED = re.compile(r"^ {0,3}(?:```|~~~)[^\n]*\n(.*?)(?:^ {0,3}(?:```|~~~) *$|\Z)", re.M | re.S)
 _INLINE = re.compile(r"\A\s*`+([^`\n]+)`+\s*\Z")
-_LONGEST = 100_000  # characters; beyond this it is a pasted picture
 
 
 def as_code(text: str) -> tuple[Code, bool]:
     """The code in a text cell, and whether there are words around it."""
-    if len(text) > _LONGEST:
+    if len(text) > LONGEST:
         return code_of(""), True
     if inline := _INLINE.match(text):
         return code_of(inline[1].strip()), False

@@ -13,6 +13,7 @@ from bayes_ex.grading.repair.log import Log
 from bayes_ex.grading.repair.outline import Outline
 
 TELLING_LENGTH = 12  # shorter unlocked text, such as a rule, turns up by chance
+MOST_PIECES = 3000
 _FENCE = re.compile(r"```(python)?")
 
 
@@ -25,8 +26,11 @@ class Copy(NamedTuple):
 def unmerge(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     """Cut whole copies of the instructor's cells out of the cells that they were merged with."""
     whole = {cell.lines for cell in cells}
-    cells = [piece for cell in cells for piece in _unmerge(cell, whole, outline, log)]
-    return [piece for cell in cells for piece in _shed_prose(cell, outline, log)]
+    pieces: list[Cell] = []
+    for cell in cells:
+        parts = _unmerge(cell, whole, outline, log)
+        pieces += parts if len(pieces) + len(parts) <= MOST_PIECES else [cell]
+    return [piece for cell in pieces for piece in _shed_prose(cell, outline, log)]
 
 
 def _unmerge(cell: Cell, whole: set[Lines], outline: Outline, log: Log) -> list[Cell]:
@@ -34,7 +38,7 @@ def _unmerge(cell: Cell, whole: set[Lines], outline: Outline, log: Log) -> list[
         return [cell]
     lines = cell.source.split("\n")
     copies = list(_copies(cell, lines, outline))
-    if not any(_was_merged(cell, copy, copies, whole, outline) for copy in copies):
+    if not any(_was_merged(cell, text, whole, outline) for text in {c.text for c in copies}):
         return [cell]
     pieces, rest, done = [], [], 0
     for start, end, text in [*copies, Copy(len(lines), len(lines), ())]:
@@ -70,23 +74,23 @@ def _copies(cell: Cell, lines: list[str], outline: Outline) -> Iterator[Copy]:
         at += 1
 
 
-def _was_merged(
-    cell: Cell, copy: Copy, copies: list[Copy], whole: set[Lines], outline: Outline
-) -> bool:
-    """A student may also paste a test or a question into a cell, and that is no damage."""
-    places = outline.by_text[copy.text]
-    original = outline.cells[places[0]]
+def _was_merged(cell: Cell, text: Lines, whole: set[Lines], outline: Outline) -> bool:
+    """A student may also paste a test into a cell or add to an unlocked one: that is no damage."""
+    original = outline.cells[outline.by_text[text][0]]
     claimed = None if cell.claim is None else outline.cells[cell.claim]
+    unlocked_code = original.cell_type == "code" and not original.grade_id
+    if unlocked_code and cell.is_code and not cell.grade_id:
+        return False
     if claimed and (not claimed.is_answer or claimed.cell_type != cell.cell_type):
         return True
-    if original.cell_type != "code" and not cell.code.runs:
+    if original.cell_type != "code" and not cell.code.runs and (cell.is_code or not claimed):
         return True
-    if copy.text not in whole:
-        return bool(original.grade_id) or sum(map(len, copy.text)) >= TELLING_LENGTH
+    if text not in whole:
+        return bool(original.grade_id) or sum(map(len, text)) >= TELLING_LENGTH
+    if outline.answer_names.isdisjoint(code_of(cell.source).attempts):
+        return False
     # A failing test at the top of a cell would keep the answer below it from running.
-    first = copy is copies[0] and copy.text == cell.lines[: len(copy.text)]
-    answers = not outline.answer_names.isdisjoint(code_of(cell.source).attempts)
-    return answers and (first if original.is_check else not (claimed or cell.is_code))
+    return text == cell.lines[: len(text)] if original.is_check else not (claimed or cell.is_code)
 
 
 def _shed_prose(cell: Cell, outline: Outline, log: Log) -> list[Cell]:
