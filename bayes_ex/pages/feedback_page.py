@@ -42,7 +42,6 @@ class Entry:
     prompt: Markup
     answer: Markup
     model_answer: Markup
-    got: str
     flags: Sequence[Flag]
     comments: Sequence[str]
     ticks: Sequence[tuple[float, str]]
@@ -58,6 +57,12 @@ class Entry:
         if waited and (self.flags or self.mark.score is not None):
             return False
         return bool(self.result.message or self.result.mistake)
+
+    @property
+    def has_news(self) -> bool:
+        """Right answers are folded away, so that what there is to learn stands out."""
+        said = self.flags or self.comments or self.diagnosis or self.mark.extra
+        return bool(self.result.status != "right" or self.mark.manual is not None or said)
 
     @property
     def outcome(self) -> str:
@@ -106,22 +111,23 @@ def compose(
                 prompt=markdown(question.prompt, pictures),
                 answer=Markup() if question.continues else _answer(question, result, executed),
                 model_answer=cells(question.model_answer if released else ()),
-                got=result.got,
                 flags=[flag for flag in sheet.open_flags if flag.question == question.id],
                 comments=[comments.pop(name) for name in owners if name in comments],
                 ticks=ticks.get(mark.id, ()),
             )
         )
     waiting = [mark for mark in standing.marks if mark.score is None]
+    unscored = len(waiting) == len(standing.marks) > 0
+    unread = unscored and not any(entry.answer or entry.comments for entry in entries)
     return render(
         "feedback.html",
         title=title(template),
         standing=standing,
         sheet=sheet,
-        entries=entries,
+        entries=[] if unread and sheet.open_flags else entries,
         comments=list(comments.values()),
         waiting=waiting,
-        unscored=len(waiting) == len(standing.marks) > 0,
+        unscored=unscored,
         released=released,
     )
 

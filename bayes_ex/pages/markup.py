@@ -49,9 +49,16 @@ def _render(source: str, pictures: Pictures) -> Markup:
     if source.startswith(RENDERED):
         return Markup(clean(source, pictures) or verbatim(source))
     short = _attach_inline_pictures(printable(source), pictures)
-    fits = len(short) <= LONGEST_MARKDOWN
+    fits = effort(short) <= LONGEST_MARKDOWN
     html = clean(_parser().render(short), pictures) if fits else None
     return Markup(verbatim(short) if html is None else html)
+
+
+def effort(source: str) -> int:
+    """What parsing costs, in characters. Short rows are padded, and each $$ looks far ahead."""
+    lines = source.split("\n")
+    table_cells = max(line.count("|") for line in lines) * len(lines)
+    return len(DATA.sub("", source)) + table_cells + source.count("$$") * len(lines) // 10
 
 
 def _attach_inline_pictures(source: str, pictures: Pictures) -> str:

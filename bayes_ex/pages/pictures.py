@@ -5,10 +5,11 @@ import binascii
 import posixpath
 import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-MOST_CHARACTERS = 20_000_000  # shown in one notebook, however often each picture is repeated
+MOST_BYTES = 20_000_000  # shown in one notebook, however often each picture is repeated
 
 DATA = re.compile(r"data:image/[\w.+-]{1,20};base64,([A-Za-z0-9+/=]+)")
 SIGNATURES = {
@@ -48,20 +49,24 @@ class Pictures:
     def __init__(self, files: Mapping[str, bytes] = {}) -> None:
         self.files = files
         self.attachments: Mapping[str, Any] = {}
-        self.room = MOST_CHARACTERS
+        self.room = MOST_BYTES
 
     def find(self, source: str) -> Picture | None:
-        picture = self._look_up(source) if self.room > 0 else None
-        self.room -= len(picture[1]) if picture else 0
-        return picture if self.room >= 0 else None
-
-    def _look_up(self, source: str) -> Picture | None:
         if inline := DATA.fullmatch(source):
-            return decode(inline[1])
+            return self._decode(inline[1])
         for name in (source, unquote(source)):
             bundle = self.attachments.get(name.removeprefix("attachment:"))
             if name.startswith("attachment:") and isinstance(bundle, dict):
-                return next(filter(None, map(decode, bundle.values())), None)
+                versions = islice(bundle.values(), len(SIGNATURES))
+                return next(filter(None, map(self._decode, versions)), None)
             if content := self.files.get(posixpath.normpath(name)):
-                return identify(content)
+                return identify(content) if self._affords(len(content)) else None
         return None
+
+    def _decode(self, encoded: Any) -> Picture | None:
+        affordable = self.room > 0 and self._affords(len(str(encoded)))
+        return decode(encoded) if affordable else None
+
+    def _affords(self, size: int) -> bool:
+        self.room -= size
+        return self.room >= 0

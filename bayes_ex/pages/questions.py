@@ -41,11 +41,11 @@ def questions(template: Template) -> list[Question]:
         answers = (cell,) if cell.is_answer else tuple(c for c in before if c.is_answer)
         if cell.keyed:
             answers = tuple(c for c in template.cells if c.grade_id == cell.keyed) or answers
-        if cell.is_check and not answers and found and found[-1].answers:
-            title = f"Further test `{cell.grade_id}`"
-            found.append(Question(cell, str(place), title, "", found[-1].answers, continues=True))
-            continue
         heading, prompt = _last_section([*before, cell])
+        if cell.is_check and not answers and found and found[-1].answers:
+            title = heading or f"Further test `{cell.grade_id}`"
+            found.append(Question(cell, str(place), title, prompt, found[-1].answers, True))
+            continue
         numbered = NUMBER.match(heading)
         title = heading[numbered.end() :] if numbered else heading
         name = f"`{(answers[-1] if answers else cell).grade_id}`"

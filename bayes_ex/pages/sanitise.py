@@ -12,15 +12,16 @@ from typing import Any
 
 from .cells import Cell, formatted, plot
 from .cleaning import printable, verbatim
-from .markup import RENDERED, markdown
-from .pictures import DATA, Pictures, address
+from .markup import RENDERED, effort, markdown
+from .pictures import Pictures, address
 
-MOST_MARKUP = 300_000  # characters in a notebook; what follows them is shown as it was typed
+MOST_MARKUP = 200_000  # characters in a notebook; what follows them is shown as it was typed
 LONGEST_KEPT = 4_000  # the formgrader's parser is slow on some longer texts
 
-# MathJax commands that link, load, restyle or redefine.
+# MathJax commands that link, load, restyle, redefine or draw outside their place.
 COMMAND = re.compile(
-    r"\\(?=href|require|style|class|cssId|bbox|unicode|mmlToken|label|def|let|(?:re)?new)"
+    r"\\(?=href|require|style|class|cssId|bbox|unicode|mmlToken|label|def|let|(?:re)?new"
+    r"|color|[Rr]ule|raise|lower|move|[lr]lap|m?kern|[hm]skip|smash)"
 )
 DOUBTFUL = re.compile(
     rf"""<[A-Za-z/!?] | <\S*@ | \]\( | \]: | &\#?\w+; | ``` | ~~~ | {COMMAND.pattern}
@@ -63,7 +64,7 @@ class Sanitiser:
             return inert | {"cell_type": "raw", "source": _disarm(printable(text))}
         return inert | {
             "cell_type": "code",
-            "source": source,
+            "source": source.encode(errors="replace").decode(),  # half a character cannot be sent
             "execution_count": _count(cell),
             "outputs": [self._output(output) for output in cell.get("outputs", ())],
         }
@@ -76,15 +77,14 @@ class Sanitiser:
         self.ids.add(name)
         return name
 
-    def _affords(self, markup: str) -> bool:
-        size = len(DATA.sub("", markup))
+    def _affords(self, size: int) -> bool:
         if size > self.room:
             return False
         self.room -= size
         return True
 
     def _markdown(self, source: str) -> dict[str, Any]:
-        if not self._affords(source):
+        if not self._affords(effort(source)):
             return {"source": _one_line(verbatim(source))}
         return self._kept(source) or {"source": _one_line(str(markdown(source, self.pictures)))}
 
@@ -128,8 +128,11 @@ class Sanitiser:
             if picture[0] in ("image/png", "image/jpeg"):
                 return text | dict([picture])
             return text | {"text/html": f'<img alt="A plot" src="{address(picture)}">'}
-        markup = [data.get(f"text/{kind}", "") for kind in ("html", "markdown", "latex")]
-        html = self._affords("".join(map(printable, markup))) and formatted(data, self.pictures)
+        html, *parsed = (
+            printable(data.get(f"text/{t}", "")) for t in ("html", "markdown", "latex")
+        )
+        affordable = self._affords(html.count("<") + sum(map(effort, parsed)))
+        html = formatted(data, self.pictures) if affordable else ""
         return text | {"text/html": _disarm(html)} if html else text
 
 

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from ...errors import UserError
 from ...files import write_whole
+from ...grading.assignment import supplied_files
 from ...records import Gradebook, standings
 from ...records.freshness import outdated
 from ...records.registry import registered
 from ..layout import render
+from ..pictures import Pictures
 from ..questions import title
 from .anonymous import vocabulary
 from .fairness import FEWEST, doubts
@@ -44,6 +46,7 @@ def page(book: Gradebook, assignment: str) -> str:
         scores=distribution(questions, counted),
         questions=questions,
         mass=MASS,
+        pictures=Pictures(supplied_files(book.course, assignment)),
         misconceptions=misconceptions(questions, vocabulary(templates, everyone)),
         doubts=doubts(questions),
         fewest=FEWEST,

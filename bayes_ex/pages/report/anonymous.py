@@ -22,7 +22,7 @@ LONGEST = 2_000  # characters
 MOST_LINES = 20
 MOST_TRIED = 12
 WORD = re.compile(r"[^\W_]+")
-ID_LIKE = re.compile(r"\d{2,}[1-9]\d*(?<=\d{4})")  # four digits or more, and not a round number
+ID_LIKE = re.compile(r"\d{2,}[1-9]\d*(?<=\d{5})")  # five digits or more, and not a round number
 LIBRARIES = (builtins, math, np, np.ndarray, np.random, np.random.Generator, list, dict, str)
 USUAL = "axis ddof key loc reverse scale scipy stats binom pmf pdf cdf ppf rvs lo hi idx tmp result"
 

@@ -30,8 +30,9 @@ class Misconception:
 
     @cached_property
     def typical(self) -> list[tuple[Tally, Result]]:
-        """Where it cost marks most often."""
+        """Where it cost marks most often; in a function if it can be, as that shows the slip."""
         charged = [each for each in self.seen if each[1].status != "follow-through"] or self.seen
+        charged = [each for each in charged if each[1].call] or charged
         [(label, _)] = Counter(tally.label for tally, _ in charged).most_common(1)
         return [(tally, result) for tally, result in charged if tally.label == label]
 
