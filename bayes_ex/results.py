@@ -36,6 +36,15 @@ class Result:
     expected: str = ""  # for staff, unless the instructor releases the answers
     signature: str = ""  # equal for answers that return the same on the shared cases
 
+    @property
+    def summary(self) -> str:
+        """For where there is only plain text."""
+        heading = ": ".join(filter(None, (self.status.capitalize(), self.mistake)))
+        parts = [f"{'✓' if passed else '✗'} {part}" for part, passed in self.parts]
+        labelled = {"Input": self.call, "Your answer gave": self.got, "Checked": self.checked}
+        details = [f"{label}: {text}" for label, text in labelled.items() if text]
+        return "\n".join(filter(None, (heading, self.message, *parts, *details)))
+
 
 @dataclass(frozen=True)
 class GradedNotebook:

@@ -1,10 +1,7 @@
-import shutil
-
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bayes_ex.course import Course
-from tests.helpers import bayes_ex
+from tests.helpers import bayes_ex, copy_of
 
 settings.register_profile(
     "seeded",
@@ -27,9 +24,7 @@ def new_course(tmp_path_factory):
     def copy(only="ps1_bayes_rule"):
         if only not in made:
             made[only] = start_course(tmp_path_factory.mktemp("pristine") / "course", only)
-        folder = tmp_path_factory.mktemp("copy") / "course"
-        shutil.copytree(made[only].root, folder)
-        return Course.open(folder)
+        return copy_of(made[only], tmp_path_factory.mktemp("copy"))
 
     return copy
 
@@ -50,5 +45,4 @@ def graded_once(new_course):
 @pytest.fixture
 def graded(graded_once, tmp_path):
     """A copy of a course in which simulated0001 to simulated0012 are graded on ps1."""
-    shutil.copytree(graded_once.root, tmp_path / "course")
-    return Course.open(tmp_path / "course")
+    return copy_of(graded_once, tmp_path)

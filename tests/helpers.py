@@ -3,12 +3,14 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 
 from click.testing import CliRunner
 
 from bayes_ex.cli import main
+from bayes_ex.course import Course
 from bayes_ex.grading.notebooks import filled_in, model_answers
 from bayes_ex.records import Gradebook, registry, standings
 
@@ -18,7 +20,7 @@ ENV = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.
 
 def bayes_ex(course, *args, fails=False):
     """Run a command in the course's folder, and return what it printed."""
-    with contextlib.chdir(getattr(course, "root", course)):
+    with contextlib.chdir(course.root if isinstance(course, Course) else course):
         ran = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
     assert (ran.exit_code != 0) == fails, ran.output
     return ran.output
@@ -51,3 +53,20 @@ def hand_in(course, student, content, assignment=PS1, name=None):
 def standing_of(course, assignment=PS1):
     with Gradebook(course) as book:
         return {s.student: s for s in standings(book, assignment, details=True)}
+
+
+def copy_of(course, folder):
+    shutil.copytree(course.root, folder / "course")
+    return Course.open(folder / "course")
+
+
+def configure(course, *lines):
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.write("".join(f"{line}\n" for line in lines))
+    return Course.open(course.root)
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))

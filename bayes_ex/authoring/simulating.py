@@ -32,7 +32,8 @@ class Student:
     rng: random.Random
     skill: float
     sources: dict[str, str] = field(default_factory=dict)
-    slips: dict[str, str] = field(default_factory=dict)  # from a question to its mistake's name
+    slips: set[str] = field(default_factory=set)  # questions answered with a mistake
+    paid: dict[str, float] = field(default_factory=dict)  # points lost to each named mistake
     score: float = 0
 
 
@@ -69,10 +70,12 @@ class Simulator:
             # Keys list the commonest mistakes first.
             weights = [1 / rank for rank in range(1, len(question.mistakes) + 1)]
             (mistake,) = rng.choices(question.mistakes, weights)
-            charged = mistake.name in student.slips.values()
+            loss = check.points * (1 - question.credit(mistake.passes))
+            paid = student.paid.get(mistake.name, 0)
             student.sources[question.name] = self._code(question, mistake)
-            student.score += check.points * (1 if charged else question.credit(mistake.passes))
-            student.slips[question.name] = mistake.name
+            student.score += check.points - max(loss - paid, 0)
+            student.paid[mistake.name] = max(loss, paid)
+            student.slips.add(question.name)
 
     def _code(self, question: Question, mistake: Mistake) -> str:
         if id(mistake) not in self.written_out:

@@ -89,10 +89,13 @@ def supplied_files(course: Course, name: str) -> dict[str, bytes]:
     }
 
 
+def needed_libraries(code: str) -> set[str]:
+    return set(re.findall(r"^(?:import|from(?= [\w.]+ import)) (\w+)", code, re.MULTILINE)) - {KIT}
+
+
 def missing_libraries(key: str) -> str:
     """Those that a key or its warm-up imports, such as PyMC, and that are not installed."""
-    imported = set(re.findall(r"^import (\w+)", key, re.MULTILINE)) - {KIT}
-    return " and ".join(sorted({module for module in imported if not find_spec(module)}))
+    return " and ".join(sorted(name for name in needed_libraries(key) if not find_spec(name)))
 
 
 def kit_files() -> dict[str, bytes]:

@@ -27,7 +27,9 @@ IMPORT = re.compile(
 class Grader:
     """Grades one assignment's submissions, one at a time, from a warm sandbox."""
 
-    def __init__(self, assignment: Assignment, hidden: Sequence[str], confined: bool) -> None:
+    def __init__(
+        self, assignment: Assignment, hidden: Sequence[str], confined: bool, user: int | None = None
+    ) -> None:
         self.assignment = assignment
         self.key = assignment.key()
         warm_up = _imports(assignment.templates) + self.key.warm_up

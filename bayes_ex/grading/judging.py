@@ -69,7 +69,7 @@ class Judge:
             )
         self._weigh_rivals(question, verdict)
         if question.keyed:
-            self.marker.accept(self.key.questions[question.keyed], verdict)
+            self.marker.accept(self.key.questions[question.keyed], verdict, question.points)
         return verdict
 
     def _check(self, question: SourceCell, found: Any) -> Verdict:
@@ -85,10 +85,11 @@ class Judge:
             )
         keyed = self.key.questions[question.keyed]
         try:
-            return judge_keyed(self.marker, keyed, self.run.cases[name], found, own_cells)
+            verdict = judge_keyed(self.marker, keyed, self.run.cases[name], found, own_cells)
         except Exception as error:
             cause = f"The key fails with {type(error).__name__}: {error}"
             return Verdict("undecided", 0, "The key could not judge this answer.", expected=cause)
+        return self.marker.discounted(verdict, question.points)
 
     def _model_fails(self, name: str) -> bool:
         return bool(self.model and self.model().results[name].status not in ("right", "partial"))

@@ -27,7 +27,7 @@ def judge_keyed(
         )
     if all(reply.raised and reply.raised.kind == PLACEHOLDER for reply in probe.replies):
         return _raised(probe.replies[0].raised)
-    return marker.weigh(question, cases, [_attempt(reply) for reply in probe.replies])
+    return question.judge(cases, [_attempt(reply) for reply in probe.replies], marker.carried)
 
 
 def failure_in(cells: Sequence[CellResult]) -> Verdict | None:

@@ -31,14 +31,9 @@ def executed(template: Template, run: Run, results: Mapping[str, Result]) -> dic
         origin = run.aligned.cells[index].origin
         outputs = [*ran.outputs, *([_printed(ran.stopped, "stderr")] if ran.stopped else [])]
         if origin and origin.keyed:
-            outputs = [_printed(_summary(results[origin.grade_id]), "stdout")]
+            outputs = [_printed(results[origin.grade_id].summary, "stdout")]
         cells[index] |= {"execution_count": count, "outputs": outputs}
     return _notebook(template, cells)
-
-
-def _summary(result: Result) -> str:
-    lines = (result.status.capitalize(), result.mistake, result.message, result.call, result.got)
-    return "\n".join(filter(None, lines))
 
 
 def _printed(text: str, stream: str) -> dict[str, str]:

@@ -118,7 +118,7 @@ def _render(draw: Callable[[], Figure]) -> tuple[bytes, str]:
     try:
         with rc_context(STYLE):
             draw().savefig(png, format="png", dpi=96, metadata={"Software": None})
-    except NotImplementedError:
+    except (NotImplementedError, NameError):
         return b"", "This picture uses your answer above. Run this cell again when you have it."
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .question import Attempt, Case, Question, Verdict
+from .question import Question, Verdict
 
 
 @dataclass(frozen=True)
@@ -35,23 +35,32 @@ class Key:
 
 @dataclass
 class Marker:
-    """Judges one notebook's answers in turn, and charges each named mistake once."""
+    """Judges one notebook's answers in turn.
+
+    A named mistake is charged once, at the most that it costs on any one question. Charging only
+    the first would let a student gain by making the same slip on a cheap question too.
+    """
 
     carried: dict[str, Any] = field(default_factory=dict)
-    charged: dict[str, str] = field(default_factory=dict)
+    charged: dict[str, float] = field(default_factory=dict)  # points, by the mistake's name
+    first_seen: dict[str, str] = field(default_factory=dict)
 
-    def weigh(
-        self, question: Question, cases: Sequence[Case], attempts: Sequence[Attempt]
-    ) -> Verdict:
-        verdict = question.judge(cases, attempts, self.carried)
-        if not verdict.mistake or verdict.mistake.name not in self.charged:
+    def discounted(self, verdict: Verdict, points: float) -> Verdict:
+        if not verdict.mistake or not (paid := self.charged.get(verdict.mistake.name)):
             return verdict
-        first = self.charged[verdict.mistake.name]
-        message = f"{verdict.message} This has already been counted at `{first}`."
-        return replace(verdict, status="follow-through", credit=1, message=message)
+        counted = f"already been counted at `{self.first_seen[verdict.mistake.name]}`."
+        if paid >= (1 - verdict.credit) * points - 1e-9:
+            message = f"{verdict.message} This has {counted}"
+            return replace(verdict, status="follow-through", credit=1, message=message)
+        message = f"{verdict.message} Part of what this costs has {counted}"
+        return replace(
+            verdict, status="partial", credit=verdict.credit + paid / points, message=message
+        )
 
-    def accept(self, question: Question, verdict: Verdict) -> None:
+    def accept(self, question: Question, verdict: Verdict, points: float) -> None:
         if verdict.carried is not None:
             self.carried[question.name] = verdict.carried
         if verdict.mistake:
-            self.charged.setdefault(verdict.mistake.name, question.name)
+            name = verdict.mistake.name
+            self.charged[name] = self.charged.get(name, 0) + (1 - verdict.credit) * points
+            self.first_seen.setdefault(name, question.name)

@@ -181,9 +181,10 @@ class Question:
             return Fault("unreadable", f"Could not read your answer: {cause}.{advice}")
         fault = self._compare(case, answer)
         fractions = isinstance(self.form, Numbers) and self.form.fractions
-        if fault and fractions and answer.max() > 1 and not self._compare(case, answer / 100):
-            return Fault("unreadable", PERCENTAGE)
-        return fault
+        if not (fault and fractions and answer.max() > 1):
+            return fault
+        as_fraction = self.form.read(answer / 100)
+        return fault if self._compare(case, as_fraction) else Fault("unreadable", PERCENTAGE)
 
     def _compare(self, case: Case, answer: Any) -> Fault | None:
         flaw = self.form.flaw(answer)

@@ -5,15 +5,11 @@ submission afresh, and one that dies after it has only the feedback left to writ
 """
 
 import json
-import re
 import shutil
-import warnings
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
-from dateutil import parser
-
+from ..deadlines import stamped_time
 from ..files import write_whole
 from ..grading.finding import Snapshot
 from ..records import Gradebook
@@ -38,9 +34,10 @@ def keep(
     fingerprint: str,
 ) -> None:
     notebooks = outcome.notebooks
+    stamp = work.receipts.get("timestamp.txt")
     try:
-        submitted_at = submission_time(work.receipts.get("timestamp.txt"))
-    except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
+        submitted_at = stamped_time(book.course, stamp) if stamp is not None else None
+    except ValueError:
         submitted_at = None
         notebooks = [replace(notebooks[0], flags=(*notebooks[0].flags, NO_TIME)), *notebooks[1:]]
     files = {f"{n.name}.ipynb": json.dumps(n.notebook, sort_keys=True).encode() for n in notebooks}
@@ -55,18 +52,6 @@ def keep(
         submitted_at=submitted_at,
     )
     publish(book, assignment, [student])
-
-
-def submission_time(stamp: bytes | None) -> datetime | None:
-    """In UTC without a zone, as nbgrader keeps times. It too takes a time without a zone as UTC."""
-    if stamp is None:
-        return None
-    text = stamp.decode("utf-8-sig").strip()
-    if not re.match(r"\d{4}-\d\d-\d\d[ T]\d", text):
-        raise ValueError("only a date with the year first is unambiguous")
-    with warnings.catch_warnings(action="error"):
-        time = parser.parse(text)
-    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
 
 
 def _replace_contents(folder: Path, files: dict[str, bytes]) -> None:

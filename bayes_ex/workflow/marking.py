@@ -68,7 +68,7 @@ def mark(
                     yield *running.pop(future), future.result()
     except BrokenExecutor as error:
         raise UserError(
-            "A worker was killed, perhaps for lack of memory. Grade again, with fewer --workers if "
+            "A worker died, perhaps for lack of memory. Grade again, with fewer --workers if "
             "it recurs; what was recorded is kept."
         ) from error
 

@@ -21,6 +21,7 @@ class Brief:
     assignment: Assignment
     hidden: tuple[str, ...]
     confined: bool
+    user: int | None = None  # whom students' code runs as, if not ourselves
     version: str = __version__
 
 
@@ -63,7 +64,7 @@ def _take(brief: Brief) -> Grader:
     try:
         return _idle.get((brief.run_id, brief.assignment.name), []).pop()
     except IndexError:
-        return Grader(brief.assignment, brief.hidden, brief.confined)
+        return Grader(brief.assignment, brief.hidden, brief.confined, brief.user)
 
 
 def cool_down(run_id: str) -> None:

@@ -22,7 +22,7 @@ COURSE = Course.open(fairness.ROOT)
 
 @pytest.fixture(
     scope="module",
-    params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in COURSE.assignments],
+    params=COURSE.assignments,
 )
 def grader(request):
     with Grader(fairness.load(request.param), (str(COURSE.root),), confined=True) as grader:

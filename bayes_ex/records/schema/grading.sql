@@ -66,6 +66,14 @@ BEGIN
     SELECT raise(ABORT, 'a mark must be between 0 and the points of its question');
 END;
 
+-- An automatic mark that stock nbgrader wrote over ours makes the submission due again.
+CREATE TRIGGER IF NOT EXISTS bx_graded_elsewhere AFTER UPDATE OF auto_score ON grade
+WHEN NOT EXISTS (SELECT 1 FROM bx_meta WHERE name = 'cause')
+BEGIN
+    UPDATE bx_submission SET fingerprint = ''
+    WHERE id = (SELECT assignment_id FROM submitted_notebook WHERE id = new.notebook_id);
+END;
+
 CREATE TRIGGER IF NOT EXISTS bx_keep_history AFTER UPDATE ON grade
 WHEN coalesce(old.manual_score, old.auto_score) + coalesce(old.extra_credit, 0)
     IS NOT coalesce(new.manual_score, new.auto_score) + coalesce(new.extra_credit, 0)

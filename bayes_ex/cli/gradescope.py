@@ -1,0 +1,42 @@
+"""gradescope."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("assignment")
+@click.option(
+    "--output", required=True, metavar="FILE", type=click.Path(dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--visibility",
+    type=click.Choice(["after_published", "after_due_date", "visible"]),
+    default="after_published",
+    show_default=True,
+    help="When students see their marks. If at once, they can guess until they pass.",
+)
+def gradescope(assignment: str, output: Path, visibility: str) -> None:
+    """Write an autograder zip for Gradescope."""
+    from ..course import Course
+    from ..files import write_whole
+    from ..gradescope.packing import autograder_zip
+    from ..grading.assignment import Assignment
+    from ..records import Gradebook, registry
+    from ..workflow.secret import trusted_secret
+
+    course = Course.open()
+    name = course.assignment(assignment)
+    with Gradebook(course) as book:
+        loaded = Assignment.load(course, name, registry.current(book, name))
+        loaded.key()
+        secret = trusted_secret(book)
+    write_whole(
+        output, autograder_zip(loaded, secret, visibility, course.setting(name, "memory_mb"))
+    )
+    points = sum(q.points for t in loaded.templates for q in t.questions if q.is_check)
+    click.echo(
+        f"Upload {output} under Configure Autograder, with {points:g} autograder points. "
+        "It holds the key: keep it from students."
+    )

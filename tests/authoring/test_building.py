@@ -1,0 +1,88 @@
+"""An instructor adds a question as docs/questions.md says, and makes the usual slips."""
+
+import re
+import textwrap
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from bayes_ex.course import Course
+from benchmarks.ordinary import marked
+from tests.helpers import bayes_ex, copy_of, edit, hand_in, solved, standing_of, template_of
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "questions.md").read_text()
+ANSWER, CHECK, KEY = map(textwrap.dedent, re.findall(r"```python\n(.*?) *```", MANUAL, re.DOTALL))
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    root = tmp_path_factory.mktemp("own")
+    cells = [
+        marked("from bayes_kit import check, forms, summary", "setup", locked=True),
+        nbformat.v4.new_markdown_cell("### Odds\nWrite `posterior_odds`. PROMPT"),
+        marked(ANSWER, "posterior_odds", solution=True),
+        marked(CHECK, "posterior_odds_check", grade=True, locked=True, points=2),
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    (root / "source" / "odds").mkdir(parents=True)
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata=kernel), root / "source/odds/odds.ipynb"
+    )
+    (root / "keys").mkdir()
+    (root / "keys" / "odds.py").write_text(KEY)
+    assert "Built odds" in bayes_ex(root, "build")
+    return Course.open(root)
+
+
+def test_the_question_is_released_solved_and_diagnosed(built, tmp_path):
+    course = copy_of(built, tmp_path)
+    assert "(1 - prior)" not in (course.root / "release/odds/odds.ipynb").read_text()
+    assert (
+        "gets the worked example right" in (course.root / "solutions/odds/odds.ipynb").read_text()
+    )
+    slip = "def posterior_odds(p, r):\n    return r * p"
+    hand_in(course, "made-up", solved(template_of(course, "odds"), posterior_odds=slip), "odds")
+    bayes_ex(course, "grade", "odds")
+    assert (
+        standing_of(course, "odds")["made-up"].marks[0].result.mistake
+        == "A probability used as odds"
+    )
+    assert "Real students" in bayes_ex(course, "simulate", "odds", fails=True)
+
+
+NOTEBOOK, KEY_FILE = "source/odds/odds.ipynb", "keys/odds.py"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "told"),
+    [
+        (NOTEBOOK, "(1 - prior) * ratio", "(1 + prior) * ratio", "model answer does not get full"),
+        (
+            NOTEBOOK,
+            "    ### BEGIN",
+            "    return ratio / (1 / prior - 1)\\n    ### BEGIN",
+            "stub earns",
+        ),
+        (NOTEBOOK, "gives=2", "gives=3", "fails for a student who has the model answers"),
+        (NOTEBOOK, "PROMPT", "return prior / (1 - prior) * ratio", "also stands elsewhere"),
+        (NOTEBOOK, '"posterior_odds_check"', '"test_posterior_odds"', "disagree"),
+        (KEY_FILE, '"posterior_odds"', '"prior_odds"', "has no key"),
+    ],
+)
+def test_build_refuses_names_the_question_and_keeps_the_release(
+    built, tmp_path, path, old, new, told
+):
+    course = copy_of(built, tmp_path)
+    edit(course.root / path, old, new)
+    refusal = bayes_ex(course, "build", "odds", fails=True)
+    assert told in refusal
+    assert "posterior_odds`" in refusal
+    released = "release/odds/odds.ipynb"
+    assert (course.root / released).read_bytes() == (built.root / released).read_bytes()
+
+
+def test_a_key_that_fails_is_reported_by_line(built, tmp_path):
+    course = copy_of(built, tmp_path)
+    edit(course.key("odds"), "odds = Function", "odds = Funtion")
+    assert "keys/odds.py, line 3, fails with NameError" in bayes_ex(course, "build", fails=True)
