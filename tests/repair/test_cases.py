@@ -371,3 +371,11 @@ def test_a_name_that_a_model_answer_uses_in_passing_is_no_answer():
     )
     marked = Notebook(Template("coins", cells), share=STUB["share"]).mark()
     assert (marked.aligned.untouched, marked.aligned.repairs) == ({"share_check"}, ())
+
+
+def test_a_stray_copy_of_later_data_does_not_reach_an_earlier_question():
+    notebook = Notebook()
+    notebook.below("chance_check", notebook["second_data"] | {"id": "copy"})
+    assert_full_marks(notebook.mark())
+    damage.strip_metadata(notebook.cells, None)
+    assert_full_marks(notebook.mark())

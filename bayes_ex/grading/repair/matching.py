@@ -66,7 +66,12 @@ def match_given(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
 
 def _match_copies(cells: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     options = {cell: places for cell in cells if (places := _copy_of(cell, outline))}
-    tagged = {cell.claim for cell, places in options.items() if cell.claim in places}
+    tagged = {
+        at
+        for cell, places in options.items()
+        for at in places
+        if at == cell.claim and cell.grade_id == outline.cells[at].grade_id
+    }
     for cell, places in options.items():
         if cell.claim in places:
             options[cell] = [cell.claim]

@@ -104,7 +104,7 @@ def _shed_prose(cell: Cell, outline: Outline, log: Log) -> list[Cell]:
         row for row, line in enumerate(lines) if line.strip() and line.rstrip() not in outline.prose
     ]
     above, code, below = lines[: own[0]], lines[own[0] : own[-1] + 1], lines[own[-1] + 1 :]
-    if not cell.is_code and not code_of("\n".join(code)).binds:
+    if not cell.is_code and not code_of("\n".join(code)).attempts:
         return [cell]
     log.repaired(said.SEPARATED, "the assignment's text")
     if cell.claim is None or not outline.cells[cell.claim].is_answer:
