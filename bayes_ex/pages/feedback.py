@@ -11,6 +11,7 @@ from ..grading.assignment import digest
 from ..grading.finding.snapshots import RECEIPTS
 from ..records import Gradebook, Standing, standings
 from ..records.registry import registered
+from ..records.rubrics import ticked
 
 FEW = 20  # for more students than this, the pages' digests are checked first
 
@@ -27,7 +28,7 @@ def refresh(
     chosen = None if students is None else set(students)
     if chosen is None or len(chosen) > FEW:
         with book.snapshot():
-            shared, ticks = _shared(book, assignment), _ticks(book, assignment)
+            shared, ticks = _shared(book, assignment), ticked(book, assignment)
             everyone = standings(book, assignment)
         chosen = {
             standing.student
@@ -42,7 +43,7 @@ def page(book: Gradebook, assignment: str, student: str, notebook: str) -> str:
     """The page for one notebook, named without .ipynb."""
     with book.snapshot():
         for standing in standings(book, assignment, student, details=True):
-            ticks = _ticks(book, assignment, student)
+            ticks = ticked(book, assignment, student)
             stamp = _stamp(standing, ticks, _shared(book, assignment))
             if html := _pages(book, standing, ticks, stamp).get(notebook):
                 return html
@@ -54,7 +55,7 @@ def page(book: Gradebook, assignment: str, student: str, notebook: str) -> str:
 def _write(book: Gradebook, assignment: str, student: str, force: bool) -> bool:
     # While this holds the write lock, no mark can change and nobody else can write the page.
     with book.transaction():
-        ticks = _ticks(book, assignment, student)
+        ticks = ticked(book, assignment, student)
         for standing in standings(book, assignment, student, details=True):
             stamp = _stamp(standing, ticks, _shared(book, assignment))
             return _save(book, standing, _pages(book, standing, ticks, stamp), force)
@@ -96,10 +97,6 @@ def _pages(book: Gradebook, standing: Standing, ticks: Ticks, stamp: bytes) -> d
         for sheet in standing.sheets
         if sheet.name in templates
     }
-
-
-def _ticks(book: Gradebook, assignment: str, student: str | None = None) -> Ticks:
-    return {}
 
 
 def _is_fresh(book: Gradebook, standing: Standing, stamp: bytes) -> bool:

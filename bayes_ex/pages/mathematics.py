@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 from html import escape
-from xml.etree.ElementTree import tostring
+from itertools import pairwise
+from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
@@ -13,6 +14,9 @@ DEFINITION = re.compile(r"\\(?:def|let|(?:re)?new(?:command|environment)|Declare
 ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|align|eqnarray\*?|gather(?:ed|\*)?)\}")
 EQUATION = re.compile(r"\\(?:begin|end)\{equation\*?\}")
 PARTS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3}  # fewer if a brace is missing
+FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tan"}
+SIGNS = {"&#x0002B;", "&#x02212;"}
+OPENINGS = {"&#x00028;", "&#x02223;", "&#x0007C;", "&#x0003D;"}  # ( ∣ | =
 ENTITY = re.compile(r"&amp;(#x[0-9A-Fa-f]{1,6};)")
 
 
@@ -27,7 +31,23 @@ def mathml(tex: str, display: bool) -> str:
         tree = convert_to_element(known, display="block" if display else "inline")
         if any(len(node) != PARTS.get(node.tag, len(node)) for node in tree.iter()):
             return as_typed
+        for row in tree.iter("mrow"):
+            _space(row)
         # The converter leaves character references in its text, which saving escapes.
         return ENTITY.sub(r"&\1", tostring(tree, encoding="unicode"))
     except Exception:
         return as_typed
+
+
+def _space(row: Element) -> None:
+    """As TeX does, where the converter would not: k ~ Binomial, k log p, and P(+ | D)."""
+    for before, node in pairwise([None, *row]):
+        if node.tag == "mi" and node.text == "&#x0007E;":
+            node.tag, node.text = "mo", "∼"
+        elif node.tag == "mi" and node.text in FUNCTIONS:
+            node.tag = "mo"
+            node.attrib = {"lspace": "0" if before is None else "0.17em", "rspace": "0.17em"}
+        elif node.text in SIGNS and before is not None and before.text in OPENINGS:
+            node.attrib = {"lspace": "0", "rspace": "0"}
+        if node.text == "&#x00028;" and before is not None and before.text in {*FUNCTIONS, "Pr"}:
+            before.set("rspace", "0")

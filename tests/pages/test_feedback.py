@@ -5,7 +5,7 @@ import pytest
 
 from bayes_ex.errors import UserError
 from bayes_ex.pages import feedback
-from bayes_ex.records import standings
+from bayes_ex.records import marks, rubrics, standings
 from bayes_ex.records.lateness import Lateness
 from bayes_ex.results import Flag, Result
 from tests.pages.made import (
@@ -100,6 +100,22 @@ def test_the_score_is_provisional_until_a_person_has_marked(book):
     mark(book, "why", 2.5, comment="Nearly: say *which* $p$.")
     assert "9.5 / 10 Question" in words(page(book))
     assert "Because. From your marker Nearly: say *which* p." in words(page(book))
+
+
+def test_only_ticked_rubric_items_are_shown_and_a_new_wording_arrives(book):
+    grade(book, "s1", WRITTEN)
+    [answer] = marks.answers(book, "id", [standings(book, "ps")[0].sheets[0].marks["why"].id])
+    item = rubrics.add_item(book, answer.question, 2, "Names the base rate.")
+    rubrics.add_item(book, answer.question, 1, "UNTICKED")
+    marks.save(
+        book, "a TA", [marks.Change(answer.id, answer.version, marks.Decision(ticks=(item,)))]
+    )
+    feedback.refresh(book, "ps")
+    assert "How it was marked +2 Names the base rate." in words(saved(book).read_text())
+    assert "UNTICKED" not in saved(book).read_text()
+    book.run("UPDATE bx_rubric_item SET text = 'Reworded.' WHERE id = ?", item)
+    feedback.refresh(book, "ps")
+    assert "+2 Reworded." in words(saved(book).read_text())
 
 
 def test_an_override_says_why(book):
