@@ -1,0 +1,77 @@
+"""What there is to do, by assignment and by question."""
+
+from typing import Any
+
+from ..errors import UserError
+from ..pages.markup import message
+from ..pages.questions import title
+from ..records import Gradebook, standings
+from ..records.registry import registered
+from .desk import Desk
+from .places import asked
+
+
+def graded(book: Gradebook) -> list[str]:
+    rows = book.run(
+        """SELECT DISTINCT a.name FROM assignment a JOIN bx_assignment USING (id)
+           JOIN submitted_assignment sa ON sa.assignment_id = a.id
+           JOIN bx_submission s ON s.id = sa.id ORDER BY a.name"""
+    )
+    return [name for (name,) in rows]
+
+
+def assignments(desk: Desk) -> list[dict[str, Any]]:
+    return [{"name": name} | _totals(desk.book, name) for name in graded(desk.book)]
+
+
+def _totals(book: Gradebook, assignment: str) -> dict[str, int]:
+    everyone = standings(book, assignment)
+    sheets = [sheet for standing in everyone for sheet in standing.sheets]
+    written = [mark for each in everyone for mark in each.marks if mark.status == "written"]
+    repaired = [sheet for sheet in sheets if sheet.repairs and not sheet.flags]
+    return {
+        "students": len(everyone),
+        "waiting": sum(mark.score is None for mark in written),
+        "flags": sum(bool(sheet.flags) for sheet in sheets),
+        "open_flags": sum(bool(sheet.open_flags) for sheet in sheets),
+        "repairs": len(repaired),
+        "open_repairs": sum(not sheet.cleared for sheet in repaired),
+        "untimed": sum(bool(standing.lateness.undecided) for standing in everyone),
+    }
+
+
+def overview(desk: Desk, assignment: str) -> dict[str, Any]:
+    book = desk.book
+    if assignment not in graded(book):
+        raise UserError(f"Nothing has been graded yet. Run `bayes-ex grade {assignment}` first.")
+    templates = registered(book, assignment)
+    return _totals(book, assignment) | {
+        "title": message(title(templates[0]) if len(templates) == 1 else assignment),
+        "questions": [
+            {
+                "id": each.id,
+                "notebook": each.notebook if len(templates) > 1 else "",
+                "number": each.question.number,
+                "title": message(each.question.title),
+                "written": each.question.cell.is_manual,
+            }
+            | _counts(book, each.id)
+            for each in asked(book, assignment)
+        ],
+    }
+
+
+def _counts(book: Gradebook, question: str) -> dict[str, int]:
+    return dict(
+        book.run(
+            """SELECT count(*) AS answers,
+                total(coalesce(manual_score, auto_score) IS NULL) AS waiting,
+                total(status = 'unanswered') AS blank,
+                total(missed) AS missed,
+                total(missed AND json_extract(result, '$.mistake') = '') AS unexplained,
+                total(manual_score IS NOT NULL) AS by_hand
+               FROM (SELECT *, status IN ('wrong', 'partial', 'unreadable', 'error', 'stopped')
+                     AS missed FROM grade JOIN bx_result USING (id) WHERE cell_id = ?)""",
+            question,
+        ).fetchone()
+    )

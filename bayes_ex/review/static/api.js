@@ -1,0 +1,37 @@
+// Calls to the desk's server, and the settings that go with them.
+
+const page = document.documentElement.dataset;
+
+export const settings = {
+  named: false,
+  grouped: true,
+  get marker() {
+    return localStorage.getItem("marker") || page.marker;
+  },
+  set marker(name) {
+    localStorage.setItem("marker", name.trim());
+  },
+};
+
+// The server answered, and said no. Any other error means that it could not be reached.
+export class Refusal extends Error {}
+
+async function call(address, options) {
+  const response = await fetch(`review/api/${address}`, options);
+  if (response.status === 403) throw new Error("Open the link that bayes-ex review printed.");
+  const reply = await response.json();
+  if (response.ok) return reply;
+  throw response.status === 503 ? new Error(reply.message) : new Refusal(reply.message);
+}
+
+const headers = { "X-XSRFToken": page.xsrf, "Content-Type": "application/json" };
+
+export const get = (name, query = {}) => call(`${name}?${new URLSearchParams(query)}`, { headers });
+
+export const withNames = (query) => (settings.named ? { ...query, names: "yes" } : query);
+
+export const post = (name, body) =>
+  call(name, { method: "POST", headers, body: JSON.stringify({ marker: settings.marker, ...body }) });
+
+export const explain = (error) =>
+  error instanceof TypeError ? "The desk does not answer. Is bayes-ex review running?" : error.message;

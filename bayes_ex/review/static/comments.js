@@ -1,0 +1,66 @@
+// The comment box, which offers the comments that this question has had before.
+
+import { field, fill, h, kbd, leaveField } from "./dom.js";
+
+const MOST_OFFERED = 6;
+
+// `used` gives the comment of every answer.
+export function commentBox(used, save) {
+  const input = h("textarea", { rows: 2, name: "comment", maxLength: 10000 });
+  const list = h("ul.offers", { role: "listbox", id: "offers", "aria-label": "Earlier comments" });
+  let offers = [];
+  let chosen = -1;
+  let saved = "";
+
+  function offer() {
+    const typed = input.value === saved ? [] : input.value.toLowerCase().split(/\s+/);
+    offers = [...Map.groupBy(used().filter(Boolean), (text) => text)]
+      .filter(([text]) => text !== saved && typed.every((word) => text.toLowerCase().includes(word)))
+      .sort((a, b) => b[1].length - a[1].length)
+      .slice(0, MOST_OFFERED)
+      .map(([text]) => text);
+    choose(-1);
+  }
+
+  function choose(at) {
+    chosen = Math.max(-1, Math.min(at, offers.length - 1));
+    const option = (text, place) => {
+      const onpointerdown = (event) => (event.preventDefault(), finish(text));
+      return h("li", { role: "option", id: `offer-${place}`, "aria-selected": place === chosen, onpointerdown }, text);
+    };
+    fill(list, offers.map(option));
+    input.setAttribute("aria-activedescendant", chosen < 0 ? "" : `offer-${chosen}`);
+  }
+
+  function finish(text) {
+    input.value = text;
+    leaveField();
+  }
+
+  input.setAttribute("aria-controls", list.id);
+  input.onfocus = input.oninput = offer;
+  input.onblur = () => {
+    fill(list);
+    if (input.value !== saved) save(input.value);
+  };
+  input.onkeydown = (event) => {
+    const atEnd = input.selectionStart === input.value.length;
+    if (event.isComposing) return;
+    if (event.key === "Enter" && !event.shiftKey) finish(offers[chosen] ?? input.value);
+    else if (event.key === "Escape") finish(saved);
+    else if (event.key === "ArrowDown" && atEnd) choose(chosen + 1);
+    else if (event.key === "ArrowUp" && chosen >= 0) choose(chosen - 1);
+    else return;
+    event.preventDefault();
+  };
+
+  return {
+    element: h("div.remark", {}, field(["Comment ", kbd("c")], input), list),
+    focus: () => input.focus(),
+    show(text) {
+      if (document.activeElement === input) return;
+      input.value = text;
+      saved = input.value; // as the box spells its line ends
+    },
+  };
+}

@@ -1,0 +1,95 @@
+// Which view is open, and where keys go.
+
+import { explain, settings } from "./api.js";
+import { $, fill, h, isTyping, leaveField, link, say, showTrail } from "./dom.js";
+import { showKeys } from "./help.js";
+import { NotesView } from "./notes.js";
+import { AssignmentsView, OverviewView } from "./overview.js";
+import { QuestionView } from "./question.js";
+import { attend, hooks, idle, report, undo } from "./saving.js";
+
+const POLL = 2000; // milliseconds between looks for other people's changes
+const REPEATING = /^Arrow/; // a held digit or space bar would race through marks
+
+let view;
+let opening;
+
+const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+async function open(place = here()) {
+  const View = place.question ? QuestionView : place.queue ? NotesView : place.assignment ? OverviewView : AssignmentsView;
+  document.activeElement?.blur(); // which saves a comment
+  const next = (opening = new View());
+  view = undefined;
+  say("");
+  fill($("#view"), h("main.soft", {}, "Loading…"));
+  try {
+    await idle();
+    await next.open(place);
+    if (next !== opening) return;
+    leaveField();
+    (view = next).mount();
+  } catch (error) {
+    if (next !== opening) return;
+    showTrail();
+    fill($("#view"), h("main", {}, h("p.note.bad", {}, explain(error))));
+  }
+}
+
+async function refresh(options) {
+  try {
+    await view?.refresh?.(options);
+    report("looking", "");
+  } catch (error) {
+    report("looking", explain(error));
+  }
+}
+
+async function poll() {
+  if (!document.hidden) await refresh();
+  setTimeout(poll, POLL);
+}
+
+function toggleNames() {
+  $("#names").setAttribute("aria-pressed", (settings.named = !settings.named));
+  if (view?.place) open(view.place);
+}
+
+hooks.refresh = refresh;
+hooks.redraw = () => view?.redraw?.();
+hooks.go = (place) => {
+  const now = here();
+  const isHere = view?.go && ["question", "assignment", "queue"].every((part) => place[part] === now[part]);
+  if (isHere) view.go(place);
+  else location.hash = link(place);
+};
+
+addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  const typed = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if ($("#dialog").open && !isTyping() && typed === "b") return $("#dialog").close();
+  if ($("#dialog").open || event.target.matches("input, textarea")) return;
+  if (typed === " " && event.target.matches("button, summary")) return;
+  const action = { "?": showKeys, s: toggleNames, u: undo, a: attend, ...view?.keys }[typed];
+  if (!action) return;
+  event.preventDefault();
+  if (!event.repeat || REPEATING.test(typed)) action();
+});
+
+// A clicked button would keep the focus, and take the space bar for itself.
+addEventListener("click", (event) => {
+  const clicked = event.detail > 0 && document.activeElement.matches("button, summary");
+  if (clicked && !$("#dialog").open) leaveField();
+});
+addEventListener("scroll", () => view?.scrolled?.(), true);
+addEventListener("hashchange", () => open());
+addEventListener("unhandledrejection", (event) => say(explain(event.reason)));
+$("#names").onclick = toggleNames;
+$("#keys").onclick = showKeys;
+$("#close").onclick = () => $("#dialog").close();
+$("#dialog").onclose = () => view?.place && leaveField();
+
+// The token has become a cookie, and has no business in the address bar or in a screenshot.
+const assignment = new URLSearchParams(location.search).get("assignment");
+history.replaceState(null, "", location.pathname + (location.hash || (assignment ? link({ assignment }) : "")));
+open().then(() => setTimeout(poll, POLL));
