@@ -22,6 +22,7 @@ class Setup:
     warm_up: str = ""  # trusted code that the fork server runs once, outside students' names
     hidden: Sequence[str] = ()  # folders that stay unreadable even inside a readable one
     confined: bool = True
+    user: int | None = None  # the user and group id for student code, if the owner is root
 
 
 @dataclass(frozen=True)

@@ -101,6 +101,7 @@ def _prepare(folders: Folders, setup: Setup) -> None:
         "code": setup.warm_up,
         "hidden": [Path(folder).resolve() for folder in setup.hidden],
         "confined": setup.confined,
+        "user": setup.user,
         "font_cache": cache / "bayes-ex",
     }
     folders.settings.write_bytes(pickle.dumps(settings))

@@ -1,10 +1,12 @@
 """Measures what a child, and every process that it started, is using."""
 
 import os
+import signal
 import stat
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import psutil
@@ -15,6 +17,7 @@ from .jobs import Limits
 MB = 2**20
 TICK = 0.05  # seconds between readings
 RESERVE_MB = 1024  # address space for thread stacks and libraries, which is mostly never touched
+CROWD = 6  # processes
 BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
@@ -25,7 +28,7 @@ class Meter:
         self._memory_at_start = self._leader.memory_info()
         self._disk_allowed = folders.bytes_used(float("inf")) + limits.disk_mb * MB
         self._members = [self._leader]
-        self.tasks = 1
+        self.tasks, self._used = 1, 0.0
         self.start_step()
 
     def start_step(self) -> None:
@@ -38,8 +41,8 @@ class Meter:
         return False
 
     def read_clocks(self) -> None:
-        """A step's clocks start at its first reading, so quick steps are never measured."""
-        now, used = time.monotonic(), sum(map(_processor_seconds, self._members))
+        """Call after a thorough look. A step's clocks start at its first reading."""
+        now, used = time.monotonic(), self._used
         if self._last:
             worked = max(used - self._last[1], 0)
             self.processor += worked
@@ -53,31 +56,36 @@ class Meter:
 
         Only a thorough look searches for new processes and measures the disk.
         """
-        limits = self._limits
-        if self._count_tasks(thorough) > limits.processes:
-            return f"It started more than {limits.processes} processes and threads."
-        if self._too_much_memory():
-            return f"It used more than {limits.memory_mb} MB of memory."
-        if not thorough:
-            return ""
-        deleted = sum(dict(file for each in self._members for file in _deleted(each)).values())
-        if deleted + self._folders.bytes_used(self._disk_allowed) > self._disk_allowed:
-            return f"It wrote more than {limits.disk_mb} MB to disk."
+        limits, leader = self._limits, self._leader.pid
+        crowded = f"It started more than {limits.processes} processes and threads."
+        pids = psutil.pids() if thorough else [member.pid for member in self._members]
+        others = [pid for pid in pids if pid != leader and _group(pid) == leader]
+        if len(others) >= limits.processes:
+            return crowded
+        with _paused(leader) if len(others) > CROWD else nullcontext():
+            self._meet(others, thorough)
+            if self.tasks > limits.processes:
+                return crowded
+            if self._too_much_memory():
+                return f"It used more than {limits.memory_mb} MB of memory."
+            if thorough and self._too_much_disk():
+                return f"It wrote more than {limits.disk_mb} MB to disk."
         return ""
 
-    def _count_tasks(self, thorough: bool) -> int:
-        leader = self._leader
-        pids = psutil.pids() if thorough else [member.pid for member in self._members]
-        others = [pid for pid in pids if pid != leader.pid and _group(pid) == leader.pid]
-        if len(others) >= self._limits.processes:
-            return len(others) + 1  # a fork bomb leaves no time for details
+    def _meet(self, others: list[int], thorough: bool) -> None:
         self._members, self.tasks = [], 0
-        for pid in (leader.pid, *others):
+        for pid in (self._leader.pid, *others):
             with suppress(psutil.Error):
-                member = leader if pid == leader.pid else psutil.Process(pid)
+                member = self._leader if pid == self._leader.pid else psutil.Process(pid)
                 self.tasks += member.num_threads()
                 self._members.append(member)
-        return self.tasks
+        if thorough:
+            self._used = sum(map(_processor_seconds, self._members))
+
+    def _too_much_disk(self) -> bool:
+        deleted = dict(file for member in self._members for file in _deleted(member))
+        named = self._folders.bytes_used(self._disk_allowed)
+        return named + sum(deleted.values()) > self._disk_allowed
 
     def _too_much_memory(self) -> bool:
         limit, start = self._limits.memory_mb * MB, self._memory_at_start
@@ -92,6 +100,18 @@ class Meter:
         if resident - start.rss > limit and len(self._members) > 1:
             resident = sum(map(_share_of_memory, self._members))  # slower, but fair to forks
         return resident - start.rss > limit
+
+
+@contextmanager
+def _paused(group: int) -> Iterator[None]:
+    """A crowd would starve us of the processor, and multiply while we measured it."""
+    with suppress(OSError):
+        os.killpg(group, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.killpg(group, signal.SIGCONT)
 
 
 def _group(pid: int) -> int | None:
@@ -118,8 +138,10 @@ def _wants_processor(process: psutil.Process) -> bool:
 
 def _share_of_memory(process: psutil.Process) -> int:
     with suppress(psutil.Error):
-        memory = process.memory_full_info()
-        return getattr(memory, "pss", memory.uss)
+        with suppress(psutil.AccessDenied):
+            memory = process.memory_full_info()
+            return getattr(memory, "pss", memory.uss)
+        return process.memory_info().rss
     return 0
 
 

@@ -61,7 +61,9 @@ class ForkServer:
             request, descriptors = self.next_request()
             self.answer(self.fork(child, *descriptors) if request == b"f" else self.reap())
 
-    def warm_up(self, code: str, hidden: list[Path], confined: bool, font_cache: Path) -> "Child":
+    def warm_up(
+        self, code: str, hidden: list[Path], confined: bool, user: int | None, font_cache: Path
+    ) -> "Child":
         hidden = [*hidden, *paths.our_own()]
         sys.path[:] = [str(self.folders.library), *paths.importable(hidden)]
         load_fonts(font_cache)
@@ -75,7 +77,7 @@ class ForkServer:
             from .confinement import comforts
             from .confinement.linux import Confinement
         _forget_package()
-        child = Child(self.folders, code)
+        child = Child(self.folders, code, user)
         if confined:
             comforts.provide(self.folders.scratch)
             confinement = Confinement(self.folders.scratch, hidden)

@@ -69,6 +69,8 @@ class Supervisor:
 
     def end(self) -> int:
         self.alive = False
+        with suppress(OSError):  # a fork bomb would multiply while the server waited its turn
+            os.killpg(self._pid, signal.SIGKILL)
         try:
             return self._server.reap()
         finally:

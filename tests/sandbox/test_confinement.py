@@ -9,7 +9,16 @@ from pathlib import Path
 import pytest
 
 import bayes_ex
-from bayes_ex.sandbox import CannotConfine, Cell, Job, Probe, Sandbox, Setup, check_confinement
+from bayes_ex.sandbox import (
+    CannotConfine,
+    Cell,
+    Job,
+    Probe,
+    Sandbox,
+    SandboxError,
+    Setup,
+    check_confinement,
+)
 from bayes_ex.sandbox.confinement import paths
 
 from .reading import printed, value
@@ -83,6 +92,7 @@ def test_other_processes_are_out_of_reach(attempt, bystander):
         "os.kill({}, signal.SIGTERM)",
         "open('/proc/{}/environ')",
         "open('/proc/{}/cmdline')",
+        "open('/proc/{}/stat')",
         "resource.prlimit({}, resource.RLIMIT_NOFILE, (1, 1))",
         "os.sched_setaffinity({}, [0])",
         "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {})",
@@ -137,6 +147,26 @@ def test_the_child_holds_no_descriptor_of_the_servers(run):
     """
     kinds = value(run(code, Probe("kinds"))[1])
     assert set(kinds) == {"c", "-", "s"} and kinds.count("s") == 1
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="needs root")
+@pytest.mark.parametrize("confined", [True, False])
+def test_root_can_run_students_as_another_user(confined):
+    code = """if True:
+        import colorsys, os, kit
+        open('given', 'a').write('more')
+        ids = os.getresuid(), os.getresgid(), os.getgroups()
+    """
+    job = Job([Cell(code), Probe("ids")], {"given": b""})
+    reachable = not subprocess.call(
+        ["cat", os.__file__], user=4321, group=4321, extra_groups=[], stdout=subprocess.DEVNULL
+    )
+    with Sandbox(Setup({"kit.py": b""}, confined=confined, user=4321)) as sandbox:
+        if reachable:
+            assert value(sandbox.run(job)[1]) == [[4321] * 3, [4321] * 3, []]
+        else:  # Python is installed in root's home
+            with pytest.raises(SandboxError, match=r"as user 4321 .* cannot read"):
+                sandbox.run(job)
 
 
 def test_the_environment_is_clean(run):

@@ -31,6 +31,9 @@ PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 2], label='line')\n"
         "len?",
         "name = input('Name?')",
         "breakpoint()",
+        "import matplotlib\nmatplotlib.use('TkAgg')",
+        "import psutil\nopen('/proc/self/maps').read(), psutil.Process().memory_info()",
+        "import os\nos.mkdir('d'); open('a', 'w').close(); os.rename('a', 'd/a')",
         "def f(n): return n and f(n - 1)\nf(2500)",
         "import datetime, zoneinfo\ndatetime.datetime.now(zoneinfo.ZoneInfo('UTC'))",
         "import asyncio\nawait asyncio.sleep(0)",
@@ -74,6 +77,14 @@ def test_code_can_be_compiled_and_loaded_as_pymc_does(run):
     code = "!g++ -shared -o f.so f.cpp\nimport ctypes\nx = ctypes.CDLL('./f.so').f()"
     source = b'#include <cstdlib>\nextern "C" int f() { return std::abs(-7); }'
     assert value(run(code, Probe("x"), files={"f.cpp": source})[1]) == 7
+
+
+def test_only_the_notebook_itself_clears_its_output(run):
+    widget, own = run(
+        "import ipywidgets\nprint('a')\nipywidgets.interact(lambda n: print(n), n=(0, 2));",
+        "from IPython.display import clear_output\nprint('a'); clear_output(wait=True); print('b')",
+    )
+    assert (printed(widget), printed(own)) == ("a\n1\n", "b\n")
 
 
 def test_a_loop_that_keeps_asking_for_input_ends(run):

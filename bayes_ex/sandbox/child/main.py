@@ -8,12 +8,14 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgpack
 import psutil
 
 from .. import protocol
+from ..confinement import users
 from ..folders import Folders, write_files
 from ..jobs import Limits
 from ..meter import MB, RESERVE_MB
@@ -24,6 +26,8 @@ from .probes import run_probe
 from .seeds import seed_everything
 from .shell import Shell
 from .tests import Tests
+
+SPARE_TASKS = 1024  # for whatever else the user starts meanwhile
 
 # Run once in the server, so that no child pays for the first use of anything.
 REHEARSAL = (
@@ -38,8 +42,8 @@ REHEARSAL = (
 class Child:
     """Made once in the fork server, with all that its children will share."""
 
-    def __init__(self, folders: Folders, warm_up: str) -> None:
-        self._folders = folders
+    def __init__(self, folders: Folders, warm_up: str, user: int | None) -> None:
+        self._folders, self._user = folders, user
         self._shell = shell = Shell.start()
         self._interrupts = Interrupts(shell.outputs.mute)
         sys.setrecursionlimit(3000)  # as in a Jupyter kernel
@@ -60,9 +64,12 @@ class Child:
         try:
             files, seed, limits = pickle.loads(protocol.receive(channel))
             self._settle(files, seed, Limits(**limits))
+            if self._user is not None:
+                users.become(self._user, self._folders)
             confine()
+            users.check_access(self._folders)
         except Exception as error:
-            protocol.send(channel, traceback.format_exception_only(error)[-1].encode())
+            protocol.send(channel, traceback.format_exception_only(error)[-1].strip().encode())
             return
         protocol.send(channel, b"")
         pid = os.getpid()
@@ -116,6 +123,10 @@ def _set_limits(limits: Limits) -> None:
         resource.RLIMIT_NOFILE: 512,
         resource.RLIMIT_CORE: 0,
     }
+    with suppress(OSError):
+        # This counts all of the user's tasks, so start from the machine's. Root ignores it.
+        running = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+        ceilings[resource.RLIMIT_NPROC] = running + limits.processes + SPARE_TASKS
     for kind, ceiling in ceilings.items():
         with suppress(ValueError):  # it is lower already, or this is macOS
             resource.setrlimit(kind, (int(ceiling), int(ceiling)))

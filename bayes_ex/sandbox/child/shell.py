@@ -5,10 +5,12 @@ import getpass
 import re
 import subprocess
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+import matplotlib
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
@@ -68,7 +70,12 @@ class Publisher(DisplayPublisher):
             self.shell.outputs.show("display_data", data, metadata)
 
     def clear_output(self, wait: bool = False) -> None:
-        self.shell.outputs.clear(wait)
+        callers = (
+            frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(sys._getframe())
+        )
+        # A widget means to clear its own area, not what the cell has shown before it.
+        if not any(str(name).startswith("ipywidgets.") for name in callers):
+            self.shell.outputs.clear(wait)
 
 
 class Shell(InteractiveShell):
@@ -90,6 +97,7 @@ class Shell(InteractiveShell):
         shell.outputs = Outputs()
         sys.stdout, sys.stderr = shell.outputs.streams.values()
         builtins.input = getpass.getpass = shell.answer_input
+        matplotlib.use = lambda *_, **__: None  # the student's window system is not here
         shell.set_hook("show_in_pager", lambda _, data, **__: shell.show_page(data))
         for name in INSTALLERS:
             shell.register_magic_function(shell.refuse_install, magic_name=name)
@@ -100,6 +108,7 @@ class Shell(InteractiveShell):
     def forget(self) -> None:
         """Leave nothing of the warm-up among the student's names."""
         self.reset()
+        self.user_ns.update(dict.fromkeys(["__doc__", "__loader__", "__package__", "__spec__"]))
         self.outputs.begin(0)
 
     def begin(self, number: int, room: int) -> None:

@@ -36,7 +36,8 @@ RESTRICTED = "open openat clone socketpair ioctl fcntl prctl prlimit64 sched_set
 DENIED = """
     socket connect bind listen sendmsg ptrace truncate chmod fchmod fchmodat chown fchown lchown
     fchownat utime utimes utimensat futimesat setxattr lsetxattr fsetxattr removexattr
-    lremovexattr fremovexattr capset seccomp landlock_restrict_self
+    lremovexattr fremovexattr capset setuid setgid setgroups seccomp landlock_restrict_self
+    landlock_create_ruleset landlock_add_rule
 """
 UNSUPPORTED = "fallocate getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr"
 IGNORED = "setsid setpgid"  # nothing leaves the process group, so one signal ends it all
