@@ -379,3 +379,10 @@ def test_a_stray_copy_of_later_data_does_not_reach_an_earlier_question():
     assert_full_marks(notebook.mark())
     damage.strip_metadata(notebook.cells, None)
     assert_full_marks(notebook.mark())
+
+
+def test_a_written_answer_whose_cell_is_gone_is_no_automatic_zero():
+    notebook = Notebook()
+    notebook.take("why")
+    marked = notebook.mark()
+    assert (marked.flagged, marked.aligned.untouched) == ({"why"}, set())

@@ -89,7 +89,7 @@ def _report(cells: list[Cell], template: Template, outline: Outline, log: Log) -
         log.repairs,
         log.flags,
         answers,
-        frozenset(untouched),
+        frozenset(untouched - {flag.question for flag in log.flags}),
         frozenset(absent),
         {question: cells for question, cells in rivals.items() if cells},
         {question: cells for question, cells in reuses.items() if cells},
