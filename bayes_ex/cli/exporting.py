@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 FILE = click.Path(dir_okay=False, path_type=Path)
 NAMED = {
     "ungraded": "No score, not graded yet (run bayes-ex grade)",
-    "flagged": "No score, flagged (run bayes-ex status)",
+    "flagged": "No score, flagged",
     "unmarked": "No score, waiting for a TA (run bayes-ex review)",
     "missing": "No score, nothing handed in",
     "excused": "No score, excused (the sheet cannot say so; exempt them in the LMS)",
@@ -69,6 +69,8 @@ def export(
         raise UserError("Write: bayes-ex export ASSIGNMENT --into SHEET --output FILE")
     if not into and (column or points or pairs):
         raise UserError("--column, --points and --match are for a sheet. Add --into SHEET.")
+    if output and output.exists() and not output.is_file():
+        raise UserError(f"{output} is no ordinary file. Leave out --output to print the table.")
     course = Course.open()
     names = [course.assignment(assignment)] if assignment else course.assignments
     with Gradebook(course) as book:
@@ -100,11 +102,10 @@ def _write(content: bytes, output: Path | None, what: str) -> None:
     from ..files import write_whole
 
     if output:
-        write_whole(output, content)
+        write_whole(output.resolve(), content)
         click.echo(inert(f"{what} is in {output}."))
     else:
-        # Names are the students' own text, and this may be a terminal.
-        click.echo("\n".join(map(inert, content.decode("utf-8-sig").splitlines())))
+        click.echo(content.decode("utf-8-sig").replace("\r\n", "\n"), nl=False)
 
 
 def _fill(
@@ -117,7 +118,7 @@ def _fill(
     points: float | None,
     pairs: Sequence[str],
 ) -> None:
-    from ..lms import filling, matching
+    from ..lms import filling, matching, roster
     from ..lms.sheets import GradeSheet
 
     sheet = GradeSheet.read(into)
@@ -132,6 +133,7 @@ def _fill(
             f"No row of {into} can be matched to a submission, such as {min(submitters)}'s. "
             f"{sheet.system.sheet_advice} To pair them yourself, add --match STUDENT=ID."
         )
+    roster.check_times(book, assignment, sheet, students, results)
     filled = filling.fill(sheet, column, students, results, points)
     what = f"{sheet.system.name}'s sheet, with {counted(filled.written, 'score')},"
     _write(sheet.grid.table.to_bytes(), output, what)

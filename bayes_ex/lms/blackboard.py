@@ -25,7 +25,7 @@ class Receipt:
     def read(cls, path: Path) -> "Receipt | None":
         from bs4.dammit import UnicodeDammit
 
-        text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+        text = UnicodeDammit(path.read_bytes() or b" ", user_encodings=["utf-8", "windows-1252"])
         # The labels are translated, so only what follows them is read.
         lines = present(*map(str.strip, (text.unicode_markup or "").splitlines()))
         values = [re.split("[:：]", line, maxsplit=1)[-1].strip() for line in lines]

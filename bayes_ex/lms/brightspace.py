@@ -10,6 +10,7 @@ from ..deadlines import written_time
 from ..records.people import key, spelt, unaccented
 from .system import Column, Grid, Person, Row, System, Upload, present
 
+END = "End-of-Line Indicator"
 TITLE = re.compile(r"(?i)(.*?)[ _]+Points[ _]+Grade\s*(?:<.*?(?:MaxPoints:\s*([\d.,]+).*)?>)?")
 
 
@@ -21,7 +22,7 @@ class Brightspace(System):
         r"(?P<half>\s?[AaPp]\.? ?[Mm]\.?)?(?:/| - ))(?P<file>.+)"
     )
     links_by_name = True
-    namesakes = "`bayes-ex export --into` will ask, once, which row of the sheet is whose."
+    namesakes = "Say once which row of the sheet is whose, with export's --match STUDENT=ID."
     sheet_advice = "Export this course's grades with Last Name and First Name ticked."
     returning = 'Upload it with "Add Feedback Files" on the assignment\'s list of submissions.'
 
@@ -44,7 +45,7 @@ class Brightspace(System):
         return uploads
 
     def wrote(self, grid: Grid) -> bool:
-        own = grid.has("End-of-Line Indicator") or any(map(TITLE.fullmatch, grid.header))
+        own = grid.has(END) or any(map(TITLE.fullmatch, grid.header))
         return own and grid.has("OrgDefinedId", "Username")
 
     def rows(self, grid: Grid) -> Iterator[Row]:
@@ -53,7 +54,8 @@ class Brightspace(System):
                 key("login", grid.cell(line, "Username")),
                 key("number", grid.cell(line, "OrgDefinedId")),
             )
-            if ids:
+            # A row of totals, added in a spreadsheet, has no end mark.
+            if ids and (grid.cell(line, END) or not grid.has(END)):
                 given, family = grid.name(line)
                 name = f"{given} {family}".strip()
                 keys = present(*ids, key("email", grid.cell(line, "Email")))

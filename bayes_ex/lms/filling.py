@@ -63,7 +63,8 @@ def _fill_row(
         filled.named["marked_excused"].append(row.shown)
     elif outcome.score is None:
         still = "" if old is None else f", where the sheet still has {before}"
-        filled.named[outcome.status].append(row.shown + still)
+        why = f": {outcome.note}" if outcome.status == "flagged" else ""
+        filled.named[outcome.status].append(row.shown + still + why)
     elif before.upper() in ("EX", "N/A", "EXEMPT"):
         filled.named["held"].append(row.shown)
     else:

@@ -75,12 +75,11 @@ class Moodle(System):
         return [] if index is None else [Column(index, "Grade", points)]
 
     def seated(self, rows: list[Row], people: Mapping[str, str]) -> dict[int, str]:
-        """A group's id looks like a participant's, so the name has to agree too."""
-        own = {
-            row.line: row.person.seat
-            for row in rows
-            if row.person.seat in people and _agrees(row, people[row.person.seat])
-        }
+        """A group's id looks like a participant's. Names tell which of the two a download has."""
+        same = [row for row in rows if row.person.seat in people]
+        agreeing = [row for row in same if _agrees(row, people[row.person.seat])]
+        individual = 2 * len(agreeing) > len(same) and not any(row.group for row in rows)
+        own = {row.line: row.person.seat for row in (same if individual else agreeing)}
         groups: dict[str, list[str]] = {}
         for seat in people.keys() - own.values():
             groups.setdefault(spelt(people[seat]), []).append(seat)

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from ..terminal import inert
 from .outcomes import Outcome, figure
 
 PLACES = 4
@@ -50,7 +52,8 @@ def course_table(course: Mapping[str, Sequence[Outcome]]) -> bytes:
 
 
 def _text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """A terminal would obey a control character, and a spreadsheet would run a formula."""
+    cell = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: inert(match[0]), cell)
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 

@@ -1,12 +1,17 @@
 """What a grade sheet adds to a download: names, lasting ids, absent students and Moodle's times."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from ..deadlines import written_time
 from ..errors import UserError
+from ..records.gradebook import Gradebook
+from ..records.lateness import NO_TIME, Arrival, Deadlines
 from ..records.people import unaccented
 from .download import Download
+from .outcomes import Outcome
 from .sheets import GradeSheet
 from .system import Person, Row
 
@@ -56,13 +61,37 @@ def _known(person: Person, rows: list[Row]) -> Person:
 def _time(download: Download, seat: str, row: Row, notes: list[str]) -> None:
     if row.draft:
         notes.append(f"{row.shown} left a draft, and did not submit it. It is collected.")
-    if not row.handed_in:
-        return
+    if row.handed_in:
+        clock = _clock(row)
+        download.attempts[seat] = [replace(each, clock=clock) for each in download.attempts[seat]]
+
+
+def _clock(row: Row) -> datetime:
     try:
-        clock = written_time(row.handed_in)
+        return written_time(row.handed_in)
     except ValueError as error:
         raise UserError(
-            f"The roster's line {row.line + 1} has the time {row.handed_in!r}, which {error}. "
-            "Download the worksheet again in English, and give it without saving it in Excel."
+            f"The worksheet has the time {row.handed_in!r} for {row.shown}, which {error}. "
+            "Download it again in English, and give it without saving it in Excel."
         ) from error
-    download.attempts[seat] = [replace(each, clock=clock) for each in download.attempts[seat]]
+
+
+def check_times(
+    book: Gradebook,
+    assignment: str,
+    sheet: GradeSheet,
+    students: dict[int, str],
+    outcomes: Sequence[Outcome],
+) -> None:
+    """Work that was collected with no time must not go out unpenalised if the sheet has one."""
+    deadlines = Deadlines(book, assignment)
+    untimed = {each.student for each in outcomes if NO_TIME in each.note}
+    for row in sheet.rows:
+        if row.handed_in and students.get(row.line) in untimed:
+            clock = _clock(row)
+            time = clock.replace(tzinfo=clock.tzinfo or deadlines.policy.zone or UTC)
+            if deadlines.judge(students[row.line], Arrival(time)).deduction:
+                raise UserError(
+                    f"{sheet.name} shows that {row.shown} was late, but the download had no times. "
+                    f"Run `bayes-ex collect {assignment} ARCHIVE --roster {sheet.name}`, and grade."
+                )

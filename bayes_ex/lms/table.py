@@ -30,6 +30,8 @@ class Text:
         if path.stat().st_size > LARGEST:
             raise UserError(f"{path} is past the limit of {LARGEST // MB} MB for a grade sheet.")
         data = path.read_bytes()
+        if not data:
+            raise UserError(f"{path} is empty. Export the sheet again.")
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise UserError(f"{path} is a workbook or a zip. Export or save the sheet as CSV.")
         read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])

@@ -160,6 +160,7 @@ def test_moodle_has_times_only_with_its_worksheet(strict):
     assert "has no time for 3 submissions" in strict.collect(MOODLE.files)
     strict.grade()
     assert "No time is known for 3 submissions" in strict.run("export", "ps1")
+    assert "(7301) was late, but the download had no" in strict.fill(MOODLE.blank, fails=True)[1]
     strict.configure(due=DUE)
     strict.collect(MOODLE.files, roster=MOODLE.blank)
     strict.grade()

@@ -82,6 +82,19 @@ def test_a_moodle_group_goes_to_its_members_and_not_to_the_participant_with_its_
     assert week.fill(sheet.format("", "", ""))[0] == sheet.format("", 9, 9)
 
 
+def test_a_moodle_student_who_was_renamed_is_matched_by_id(week):
+    week.collect(MOODLE.files)
+    week.grade()
+    assert week.fill(MOODLE.blank.replace("Ñandú", "Rhea"))[0] == MOODLE.filled.replace(
+        "Ñandú", "Rhea"
+    )
+
+
+def test_a_row_of_totals_is_no_student(week):
+    week.collect({brightspace(1, EMU): 1}, roster=d2l(("a", "Emu", 3)) + "Total,,,,3,\r\n")
+    assert list(week.table()) == ["simulated-emu"]
+
+
 def test_blind_marking_on_moodle_needs_no_names(week):
     week.collect({moodle("Participant", 11): 1, moodle("Participant", 12): 2})
     week.grade()

@@ -109,7 +109,7 @@ def test_a_doubtful_column_stops_with_the_choices(tmp_path, titles):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"PK\x03\x04", "as CSV"), (b"", "no header"), (b"name,mark\na,1\n", "no header")],
+    [(b"PK\x03\x04", "as CSV"), (b"", "is empty"), (b"name,mark\na,1\n", "no header")],
 )
 def test_what_is_no_sheet_is_refused(tmp_path, content, cause):
     (tmp_path / "sheet").write_bytes(content)

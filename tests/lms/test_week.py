@@ -79,7 +79,7 @@ def test_cells_and_feedback_wait_for_a_final_score(week):
     week.run("extend", "ps1", "40160", "--excuse")
     written, said = week.fill(CANVAS.sheet.format("7.25", "", ""))
     assert written == CANVAS.sheet.format("7.25", "", "EX")
-    assert "flagged (run bayes-ex status):\n  Simulated Ñandú (40117), where the sheet" in said
+    assert "flagged:\n  Simulated Ñandú (40117), where the sheet still has 7.25: It is odd." in said
     assert "(run bayes-ex review):\n  Simulated O_Kiwi (40152)" in said
     assert week.feedback() == {}
 
@@ -106,7 +106,7 @@ def test_names_stay_text(week):
     week.hand_in('@a,"b"\x1b[2J', 6)
     table = week.table("ps1")
     assert table["1-1-simulated"]["name"] == "'=1+1 Simulated"
-    assert table['\'@a,"b"\x1b[2J']["status"] == "ungraded"
+    assert table['\'@a,"b"\\x1b[2J']["status"] == "ungraded"
     assert "\x1b" not in week.run("export", "ps1")
 
 

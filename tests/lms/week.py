@@ -57,7 +57,7 @@ class Week:
         return Course.open(self.root)
 
     def run(self, *args, fails=False):
-        return bayes_ex(self, *args, fails=fails)
+        return bayes_ex(self.root, *args, fails=fails)
 
     def configure(self, *lines, **settings):
         ours = [f"c.BayesEx.{name} = {value!r}" for name, value in settings.items()]
