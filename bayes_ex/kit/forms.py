@@ -1,7 +1,7 @@
 """The forms that answers take. The self-check and the grader read answers with this same code."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -87,20 +87,28 @@ class OneOf:
     """One of some words or letters, in any letter case."""
 
     options: tuple[str, ...]
+    synonyms: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
+
+    def also(self, synonyms: Mapping[str, str]) -> "OneOf":
+        """The same form with other names for its options, such as `also({"MAP": "mode"})`."""
+        return replace(self, synonyms=(*self.synonyms, *synonyms.items()))
 
     @property
     def description(self) -> str:
         return "one of " + ", ".join(f'"{option}"' for option in self.options)
 
     def read(self, value: Any) -> Any:
+        return self._option(value)
+
+    def _option(self, value: Any) -> str:
         if isinstance(value, np.ndarray):
             value = value.tolist()
         if isinstance(value, list | tuple | set) and len(value) == 1:
             (value,) = value
         if isinstance(value, bool | np.bool_):
             value = "yes" if value else "no"
-        for option in self.options:
-            if _plain(option) == _plain(value):
+        for word, option in [*((option, option) for option in self.options), *self.synonyms]:
+            if _plain(word) == _plain(value):
                 return option
         raise Unreadable(f"it is not {self.description}")
 
@@ -119,7 +127,7 @@ class SomeOf(OneOf):
     def read(self, value: Any) -> Any:
         chosen = value.split(",") if isinstance(value, str) else value
         try:
-            return sorted({OneOf(self.options).read(option) for option in chosen})
+            return sorted({self._option(option) for option in chosen})
         except (TypeError, Unreadable):
             raise Unreadable(f"it is not {self.description}") from None
 
@@ -137,7 +145,7 @@ class Matching(OneOf):
     def read(self, value: Any) -> Any:
         try:
             given = {_plain(label): option for label, option in value.items()}
-            return {label: OneOf(self.options).read(given[_plain(label)]) for label in self.labels}
+            return {label: self._option(given[_plain(label)]) for label in self.labels}
         except (AttributeError, KeyError, Unreadable):
             raise Unreadable(f"it is not {self.description}") from None
 
