@@ -59,15 +59,23 @@ def clean(html: str, pictures: Pictures) -> str | None:
     """Only what can neither run, fetch nor leave its box. None if there is too much markup."""
     if html.count("<") > MOST_TAGS:
         return None
-    cleaned = nh3.clean(
-        TO_RENAME.sub(r"<\1x-", printable(html)),
-        tags=TAGS,
-        attributes=ATTRIBUTES,
-        attribute_filter=partial(_attribute, pictures),
-        url_schemes={"http", "https", "mailto", "data", "attachment"},
-        link_rel=None,
-    )
-    return IMAGE.sub(_image, RENAMED.sub(r"<\1", cleaned))
+    html = TO_RENAME.sub(r"<\1x-", printable(html))
+    # With a tag removed the rest may nest differently, and a spare end tag would close our box.
+    for _ in range(4):
+        before, html = html, _allowed(html)
+        if html == before:
+            html = _allowed(html, attribute_filter=partial(_attribute, pictures))
+            return IMAGE.sub(_image, RENAMED.sub(r"<\1", html))
+    return None
+
+
+_allowed = partial(
+    nh3.clean,
+    tags=TAGS,
+    attributes=ATTRIBUTES,
+    url_schemes={"http", "https", "mailto", "data", "attachment"},
+    link_rel=None,
+)
 
 
 def _attribute(pictures: Pictures, _tag: str, name: str, value: str) -> str | None:

@@ -41,13 +41,13 @@ def mathml(tex: str, display: bool) -> str:
 
 def _space(row: Element) -> None:
     """As TeX does, where the converter would not: k ~ Binomial, k log p, and P(+ | D)."""
-    for before, node in pairwise([None, *row]):
+    for before, node in pairwise([Element("start"), *row]):
         if node.tag == "mi" and node.text == "&#x0007E;":
             node.tag, node.text = "mo", "∼"
         elif node.tag == "mi" and node.text in FUNCTIONS:
             node.tag = "mo"
-            node.attrib = {"lspace": "0" if before is None else "0.17em", "rspace": "0.17em"}
-        elif node.text in SIGNS and before is not None and before.text in OPENINGS:
+            node.attrib = {"lspace": "0" if before.tag == "start" else "0.17em", "rspace": "0.17em"}
+        elif node.text in SIGNS and before.text in OPENINGS:
             node.attrib = {"lspace": "0", "rspace": "0"}
-        if node.text == "&#x00028;" and before is not None and before.text in {*FUNCTIONS, "Pr"}:
+        if node.text == "&#x00028;" and before.text in {*FUNCTIONS, "Pr"}:
             before.set("rspace", "0")

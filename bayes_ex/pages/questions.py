@@ -27,6 +27,11 @@ class Question:
         return self.cell.grade_id
 
     @property
+    def visible_test(self) -> str:
+        """What students were given of an ordinary nbgrader test."""
+        return self.cell.released.strip() if self.cell.is_check and not self.cell.keyed else ""
+
+    @property
     def model_answer(self) -> list[dict[str, str]]:
         """As notebook cells, with an ordinary test's hidden part and a task's mark scheme."""
         cells = [] if self.continues else [*self.answers]

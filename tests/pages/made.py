@@ -46,7 +46,7 @@ def answer(name, source="", cell_type="code", **marks):
 
 def check(name, points=2, source="", keyed=""):
     marks = {"grade": True, "locked": True, "grade_id": name, "points": points}
-    return SourceCell("", "code", source, "", marks, keyed)
+    return SourceCell("", "code", source, source.partition("\n")[0], marks, keyed)
 
 
 def keyed(number, name):
@@ -68,7 +68,7 @@ TEMPLATE = Template(
         *keyed(2, "spread"),
         prose("### Question 3: An ordinary test (2 points)"),
         answer("total", "total = MODEL_CODE"),
-        check("total_test", source="assert total == HIDDEN_TEST"),
+        check("total_test", source="assert total > 0\nassert total == HIDDEN_TEST"),
         prose("### Question 4: Why? (3 points)\n\nExplain."),
         answer("why", "MODEL_PROSE", "markdown", grade=True, points=3),
         SourceCell("", "markdown", "Draw it. MARK_SCHEME", "Draw it.", TASK),

@@ -82,6 +82,7 @@ def test_nothing_is_given_away_until_the_answers_are_released(book):
     results = [Result(name, "wrong", 0, cells=(1, 2, 99)) for name in ("total_test", "draw")]
     grade(book, "s1", WRONG, *results, cells=[code_cell("mine"), test, task])
     assert not [secret for secret in (*SECRETS, "TEST_OUTPUT") if secret in page(book)]
+    assert "without any hidden part assert total > 0" in words(page(book))
     book.course.config.BayesEx.release_answers = True
     assert all(secret in page(book) for secret in SECRETS)
     assert "BEGIN SOLUTION" not in page(book)

@@ -73,6 +73,11 @@ def test_mathematics_that_would_take_long_is_shown_as_typed(tex):
     assert markdown(f"${tex}$") == f"<p><code>{tex}</code></p>\n"
 
 
+def test_removing_a_tag_leaves_no_spare_end_tag():
+    html = markdown("<li><div><section><li>in</li></section></div></li>")
+    assert html == "<li><div></div></li><li>in</li>"
+
+
 def test_unclosed_tags_do_not_multiply():
     source = "<div><p>" + "".join(f"<b x={n}>" for n in range(300)) + "<p>a" * 300
     assert markdown(source).count("<b>") == 300

@@ -120,7 +120,7 @@ def test_a_shared_wrong_result_is_shown_without_what_students_or_the_key_wrote(b
         ),
         ("print('Quokka', f'{mean} Quokka', b'Quokka')", "print('…', f'{mean}…', ...)"),
         ("quokkas_mean = 2\nmean = quokkas_mean", "name1 = 2\nmean = name1"),
-        ("import quokka as Ñandú\nx.quokka(quokka=1)", "import name1 as name2\nx.name1(name1=1)"),
+        ("import quokka\nÑandú.quokka(quokka=1)", "name2.name1(name1=1)"),
         ("id = 20271234\nmean = 9405 / 100000", "id = ...\nmean = 9405 / 100000"),
         ("wombat = 'Wombat'\nmean = 'b'", "name1 = '…'\nmean = 'b'"),
         ("%time quokka", ""),

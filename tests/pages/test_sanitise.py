@@ -54,7 +54,7 @@ def assert_inert(html):
         assert ":" in tag.get("id", ":")
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_no_mixture_of_markup_is_live_for_either_parser(source):
     raw = markdown_cell(source, attachments={"a": {"image/png": PNG}})

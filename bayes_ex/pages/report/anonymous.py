@@ -1,7 +1,7 @@
 """A student's code with nothing left that could name them.
 
 No list of names is complete, so it works the other way round: comments go, and only the words of
-the assignment, of Python and of numpy stay.
+the assignment, of Python, numpy and SciPy stay.
 """
 
 import ast
@@ -14,6 +14,7 @@ from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from ...grading.template import Template
 from ...records import Standing
@@ -23,8 +24,10 @@ MOST_LINES = 20
 MOST_TRIED = 12
 WORD = re.compile(r"[^\W_]+")
 ID_LIKE = re.compile(r"\d{2,}[1-9]\d*(?<=\d{5})")  # five digits or more, and not a round number
-LIBRARIES = (builtins, math, np, np.ndarray, np.random, np.random.Generator, list, dict, str)
-USUAL = "axis ddof key loc reverse scale scipy stats binom pmf pdf cdf ppf rvs lo hi idx tmp result"
+LIBRARIES = (builtins, list, dict, str, math, np, np.ndarray, np.random, special)
+USUAL = (
+    "axis ddof key loc reverse scale scipy special stats binom pmf pdf cdf ppf rvs lo hi idx tmp"
+)
 
 
 def vocabulary(templates: Sequence[Template], standings: Iterable[Standing]) -> set[str]:
@@ -65,6 +68,11 @@ class Disguise(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> Any:
         """Docstrings go with the comments."""
         return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
+
+    def visit_Module(self, node: ast.Module) -> ast.AST:
+        """Imports only take up room."""
+        node.body = [s for s in node.body if not isinstance(s, ast.Import | ast.ImportFrom)]
+        return self.generic_visit(node)
 
     def visit_Constant(self, node: ast.Constant) -> ast.Constant:
         value = node.value

@@ -59,7 +59,7 @@ def posterior(outcomes: Sequence[bool]) -> Beta:
 def tallies(templates: Sequence[Template], standings: Sequence[Standing]) -> list[Tally]:
     found = {
         (template.name, question.id): Tally(
-            question, f"{template.name} {question.number}" if templates[1:] else question.number
+            question, f"{template.name}/{question.number}" if templates[1:] else question.number
         )
         for template in templates
         for question in questions(template)
