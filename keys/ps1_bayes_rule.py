@@ -16,6 +16,7 @@ WHOLE_CROWD = "False-positive rate applied to everyone"
 UNWEIGHTED = "Evidence not weighted by the base rate"
 ONE_BRANCH = "False positives left out of the evidence"
 UNDIVIDED = "Not divided by the evidence"
+OLD_HEALTHY_SHARE = "Old share of healthy people kept"
 
 ANY_TEST = "any test"
 EVEN_TEST = "sensitivity equal to specificity"
@@ -159,6 +160,13 @@ def _():
     """This is the share of all results that are correct, negative ones included. The question is
     about the positive results alone."""
     return BASE_RATE * SENSITIVITY + (1 - BASE_RATE) * SPECIFICITY
+
+
+@covid.mistake("Evidence for the posterior")
+def _():
+    """This is the share of everyone who tests positive. The question asks how many of those
+    people are infected."""
+    return inference.probability_of_positive(*COVID)
 
 
 evidence = Function(
@@ -307,12 +315,32 @@ def _():
     return inference.positive_predictive_value(*COVID)
 
 
-@outbreak.mistake("Old share of healthy people kept")
+@outbreak.mistake(OLD_HEALTHY_SHARE)
 def _():
     """You raised the share of infected people, but left the healthy share at 0.95. When one
     grows, the other shrinks."""
     true_positive = SENSITIVITY * 0.25
     return true_positive / (true_positive + (1 - SPECIFICITY) * (1 - BASE_RATE))
+
+
+@outbreak.mistake(SPECIFICITY_AS_ERROR)
+def _():
+    """You let 95% of the healthy people test positive. That is the share whom the test clears."""
+    return inference.positive_predictive_value(0.25, SENSITIVITY, 1 - SPECIFICITY)
+
+
+@outbreak.mistake(SWAPPED)
+def _():
+    """This is the answer for a test with the two rates exchanged. Sensitivity describes infected
+    people, and specificity describes healthy people."""
+    return inference.positive_predictive_value(0.25, SPECIFICITY, SENSITIVITY)
+
+
+@outbreak.mistake(UNDIVIDED)
+def _():
+    """This is the share of everyone who is both infected and positive. It has yet to be compared
+    with the share of everyone who is positive."""
+    return SENSITIVITY * 0.25
 
 
 improvement = Choice(
@@ -478,6 +506,23 @@ def _():
     return inference.positive_predictive_value(BASE_RATE, SENSITIVITY**2, SPECIFICITY**2)
 
 
+@two_positives.mistake(OLD_HEALTHY_SHARE)
+def _():
+    """For the second test you raised the share of infected people, but left the healthy share at
+    0.95. When one grows, the other shrinks."""
+    true_positive = SENSITIVITY * inference.positive_predictive_value(*COVID)
+    return true_positive / (true_positive + (1 - SPECIFICITY) * (1 - BASE_RATE))
+
+
+@two_positives.mistake("Base rate counted twice")
+def _():
+    """You squared each whole branch, base rate and all, as if two people had been picked. There
+    are two results but only one person, so the prior enters once."""
+    true_positive = SENSITIVITY * BASE_RATE
+    false_positive = (1 - SPECIFICITY) * (1 - BASE_RATE)
+    return true_positive**2 / (true_positive**2 + false_positive**2)
+
+
 needed = Value(
     "base_rate_needed",
     forms.probability,
@@ -519,6 +564,13 @@ def _():
     """At this base rate 90% of everyone is both infected and positive. The question asks that
     90% of the positives be infected."""
     return 0.9 / SENSITIVITY
+
+
+@needed.mistake("Evidence held fixed as the base rate changes")
+def _():
+    """You kept $P(+)$ at its value for a base rate of 0.05. More infections mean more positive
+    tests, so the unknown base rate is in the bottom of the fraction too."""
+    return 0.9 * inference.probability_of_positive(*COVID) / SENSITIVITY
 
 
 bayesian = Choice(

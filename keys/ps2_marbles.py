@@ -20,6 +20,7 @@ BLUE_ONLY = "White draws ignored"
 FIRST_ONLY = "Only the first draw counted"
 LAST_ONLY = "Only the last draw counted"
 PRIOR_ADDED = "Prior counts added instead of multiplied"
+ZEROS_DROPPED = "Ruled-out conjectures dropped"
 
 BOTH_COLOURS = "draws of both colours"
 ONE_COLOUR = "draws of one colour"
@@ -76,6 +77,20 @@ def _():
     """This is the number of sequences of two colours. Marbles of one colour look alike, but each
     has a branch of its own."""
     return 2**4
+
+
+@all_paths.mistake("Part-finished paths counted")
+def _():
+    """You added up the marbles in every ring of the tree. A path runs through all the draws, so
+    there is one for each marble in the outermost ring."""
+    return sum(5**ring for ring in range(1, 5))
+
+
+@all_paths.mistake("^ written for a power")
+def _():
+    """If you wrote `^`, Python did not take a power: that sign compares the bits of two whole
+    numbers. A power is written with `**`."""
+    return 5 ^ 4
 
 
 bwb = Value(
@@ -205,7 +220,7 @@ table = Function(
         Part(
             ONE_COLOUR,
             lambda rng: (int(rng.integers(3, 8)), plain_draws(rng)),
-            fixed=[(5, "BBB"), (2, "WW"), (6, "B")],
+            fixed=[(5, "BBB"), (2, "WW"), (4, "WWW"), (6, "B")],
             shared=0,
         ),
     ],
@@ -293,6 +308,15 @@ def _(bag_size, draws):
     return [blue if draws[-1] == "B" else bag_size - blue for blue in range(bag_size + 1)]
 
 
+@table.mistake(ZEROS_DROPPED)
+def _(bag_size, draws):
+    """You leave out the conjectures with no ways. They keep their row, so that each position in
+    the table still says how many marbles are blue."""
+    blue = np.arange(bag_size + 1)
+    ways = blue ** draws.count("B") * (bag_size - blue) ** draws.count("W")
+    return ways[ways > 0]
+
+
 order = Choice(
     "same_ways",
     forms.some_of("a", "b", "c", "d", "e"),
@@ -322,13 +346,16 @@ def _():
     return ["a", "b", "d"]
 
 
+# Drawn counts are all different and above 0, and real ones are often neither.
+ZEROS_AND_TIES = np.array([3, 0, 4, 4, 0, 1])
+
 update = Function(
     "update_ways",
     forms.counts,
     lambda prior_ways, draw: prior_ways * inference.ways_table(len(prior_ways) - 1, draw),
     [
-        Part("a blue draw", lambda rng: (prior_counts(rng), "B")),
-        Part("a white draw", lambda rng: (prior_counts(rng), "W")),
+        Part("a blue draw", lambda rng: (prior_counts(rng), "B"), fixed=[(ZEROS_AND_TIES, "B")]),
+        Part("a white draw", lambda rng: (prior_counts(rng), "W"), fixed=[(ZEROS_AND_TIES, "W")]),
     ],
     checked="Other prior counts, for bags of other sizes, after a blue draw and after a white one.",
 )
@@ -378,6 +405,15 @@ def _(prior_ways, draw):
     no longer numbers of paths."""
     share = np.linspace(0, 1, len(prior_ways))
     return prior_ways * (share if draw == "B" else 1 - share)
+
+
+@update.mistake(ZEROS_DROPPED)
+def _(prior_ways, draw):
+    """You leave out the conjectures with no ways. They keep their place with a count of 0, so
+    that each position still stands for the same bag."""
+    blue = np.arange(len(prior_ways))
+    ways = prior_ways * (blue if draw == "B" else blue[::-1])
+    return ways[ways > 0]
 
 
 factory = Value(
@@ -453,7 +489,7 @@ def _(ways):
     return ways / len(ways)
 
 
-@normalise.mistake("Ruled-out conjectures dropped")
+@normalise.mistake(ZEROS_DROPPED)
 def _(ways):
     """You leave out the conjectures with no ways. They keep their place with plausibility 0, so
     that each position still stands for the same bag."""

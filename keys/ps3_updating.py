@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+from scipy import special
 
 from bayes_ex import inference
 from bayes_ex.questions import Choice, Function, Part, Random, Value, Written, chance, forms
@@ -99,12 +100,13 @@ simulator = Random(
         Part(
             LONG_RUN,
             lambda rng: (int(rng.integers(72, 86)) / 100, 900, 1),
-            fixed=[(0.15, 800, 1)],
+            # Near 1, a share that is a few hundredths off shows up in a short run.
+            fixed=[(0.15, 800, 1), (0.99, 1500, 1)],
             shared=0,
             personal=1,
         ),
         Part(
-            FRESH_RUNS, lambda rng: (int(rng.integers(76, 86)) / 100, 8, 200), shared=0, personal=1
+            FRESH_RUNS, lambda rng: (int(rng.integers(15, 25)) / 100, 8, 200), shared=0, personal=1
         ),
     ],
     through="""
@@ -177,6 +179,17 @@ def _(p, n):
     """The order varies, but the number of waters never does. In the story each toss is decided
     by itself, so the total is random too."""
     return np.random.permutation(np.arange(n) < round(p * n)).astype(int)
+
+
+@simulator.mistake(
+    "Normal random numbers for evenly spread ones",
+    when=lambda runs, p, n, calls: mixed_with_share(runs, special.ndtr(p), n),
+)
+def _(p, n):
+    """Your share of water is what comes of comparing `p` with draws from a bell curve, such as
+    `randn` gives. A number falls below $p$ with probability $p$ only if it is spread evenly
+    between 0 and 1."""
+    return (np.random.randn(n) < p).astype(int)
 
 
 running = Function(
@@ -504,7 +517,11 @@ globe_evidence = Value(
 )
 
 
-@globe_evidence.mistake("Evidence for one order only")
+# Three decimals cannot tell this from the flat prior's own 1 / 1001.
+@globe_evidence.mistake(
+    "Evidence for one order only",
+    when=lambda answer: np.isclose(answer * special.comb(9, 6), globe_evidence.right, rtol=0.02),
+)
 def _():
     """This is the probability of one particular sequence. Six waters in nine tosses can come in
     many orders, and that factor does not cancel from the evidence."""
@@ -597,6 +614,12 @@ def _(tosses):
     return np.sum(np.diff(tosses) == 1)
 
 
+@switches.mistake("Switches counted in one direction only")
+def _(tosses):
+    """You count the changes from water to land. Those from land to water are switches too."""
+    return np.sum(np.diff(tosses) == -1)
+
+
 @switches.mistake("Opposite switches cancel")
 def _(tosses):
     """A change to water is +1 and a change to land is −1, so in your sum they cancel. Each should
@@ -637,6 +660,13 @@ def _(tosses):
     """You measure a run when a switch ends it. The last run ends without a switch, and it may be
     the longest."""
     return max([len(list(run)) for _, run in groupby(tosses)][:-1], default=0)
+
+
+@longest.mistake("Last run forgotten")
+def _(tosses):
+    """Your record changes only when a switch ends a run. The last run ends without a switch, and
+    it may be the longest."""
+    return max([len(list(run)) for _, run in groupby(tosses)][:-1], default=1)
 
 
 @longest.mistake("Run measured one short")

@@ -1,7 +1,14 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 from bayes_ex import inference
 from bayes_ex.kit import marbles
+from bayes_ex.questions import Attempt, Key
+
+SOURCE = Path(__file__).parents[2] / "keys" / "ps2_marbles.py"
+QUESTIONS = Key.from_source(SOURCE.read_text(encoding="utf-8"), SOURCE.name).questions
 
 
 @pytest.mark.parametrize(("blue", "ways"), list(enumerate([0, 3, 8, 9, 0])))
@@ -26,3 +33,22 @@ def test_the_tables_show_the_students_own_numbers():
 def test_a_table_waits_for_a_skipped_value(capsys):
     marbles.show_plausibilities(eval("lambda: bwb_ways", {}), inference.normalize)
     assert "Run this cell again when you have it" in capsys.readouterr().out
+
+
+def revives_the_ruled_out(prior, ways):
+    return np.maximum(prior, 1) * ways
+
+
+def finds_each_row_by_its_count(prior, ways):
+    return [count * ways[list(prior).index(count)] for count in prior]
+
+
+@pytest.mark.parametrize("combine", [revives_the_ruled_out, finds_each_row_by_its_count])
+def test_an_update_has_to_cope_with_zeros_and_ties(combine):
+    question = QUESTIONS["update_ways"]
+    cases = question.cases(0)
+    attempts = [
+        Attempt(combine(prior, inference.ways_table(len(prior) - 1, draw)))
+        for prior, draw in (case.args for case in cases)
+    ]
+    assert question.judge(cases, attempts).credit == 0

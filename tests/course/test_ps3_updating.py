@@ -56,6 +56,19 @@ def test_a_wrong_simulator_that_has_no_name_is_told_what_it_breaks(simulate, com
     assert complaint in wrong.message
 
 
+def test_a_simulator_whose_share_is_a_little_off_loses_marks():
+    def coarse(p, n, rng):
+        return rng.random(n).round(1) < p
+
+    assert all(verdict(coarse, seed).credit < 1 for seed in range(20))
+
+
+def test_a_small_evidence_is_not_named_for_its_size_alone():
+    question = KEY.questions["globe_evidence"]
+    assert question.judge(question.cases(0), [Attempt(1 / 840)]).mistake
+    assert not question.judge(question.cases(0), [Attempt(1 / 1001)]).mistake
+
+
 def test_each_panel_starts_from_the_posterior_before_it():
     def update_once(grid, prior, toss):
         return inference.grid_posterior(toss, 1, grid, prior)
