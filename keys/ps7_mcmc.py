@@ -7,7 +7,7 @@ every kind of move, so its moves can be held against that however it drew its ra
 import math
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ Args = tuple[Any, ...]
 INVERTED = "Turning the acceptance ratio upside down"
 ONLY_CLIMBS = "Only ever moving uphill"
 DIVIDES_LOGS = "Dividing log densities"
+UNCAPPED = "Letting the chance of moving pass 1"
 STAYS_IN_LOGS = "Using a log as a probability"
 
 
@@ -48,7 +49,7 @@ acceptance = Function(
 def _(current, proposed):
     """This always goes downhill and hesitates to climb, so the chain would flee the plausible
     values. The lower the proposal lies, the smaller the chance of moving must be."""
-    return min(1, current / proposed) if proposed else 1
+    return min(1, current / proposed)
 
 
 @acceptance.mistake(ONLY_CLIMBS)
@@ -58,7 +59,7 @@ def _(current, proposed):
     return float(proposed >= current)
 
 
-@acceptance.mistake("Letting the chance of moving pass 1")
+@acceptance.mistake(UNCAPPED)
 def _(current, proposed):
     """Uphill, the ratio of the heights is more than 1, which no probability can be. Such a move
     is simply certain."""
@@ -90,6 +91,23 @@ from_logs = Function(
 )
 
 
+def also_spelt(expression: str) -> None:
+    """The mistake just above, in a spelling that gives other numbers."""
+    code = f"import math\ndef {from_logs.name}(log_current, log_proposed):\n    return {expression}"
+    names: dict[str, Any] = {"np": np}
+    exec(code, names)
+    from_logs.mistakes.append(
+        replace(from_logs.mistakes[-1], wrong=names[from_logs.name], code=code)
+    )
+
+
+@from_logs.mistake(UNCAPPED)
+def _(log_current, log_proposed):
+    """This is the ratio of the heights, which is more than 1 for an uphill proposal. No move can be
+    more than certain."""
+    return np.exp(log_proposed - log_current)
+
+
 @from_logs.mistake(INVERTED)
 def _(log_current, log_proposed):
     """The subtraction runs the wrong way, so downhill moves are certain and uphill ones are not.
@@ -117,11 +135,18 @@ def _(log_current, log_proposed):
     return min(1, log_proposed - log_current)
 
 
+also_spelt("min(0, log_proposed - log_current)")
+
+
 @from_logs.mistake("Leaving the log scale too early", passes=[ORDINARY])
 def _(log_current, log_proposed):
     """With a few thousand tosses each height is too small to store and becomes 0, so their ratio
     is 0 / 0. Compare the two while they are still logs."""
     return min(1, np.exp(log_proposed) / np.exp(log_current))
+
+
+also_spelt("min(1, math.exp(log_proposed) / math.exp(log_current))")
+also_spelt("np.minimum(1, np.exp(log_proposed) / np.exp(log_current))")
 
 
 # The log posterior
@@ -328,6 +353,10 @@ def reflected_step(here: Any, step_size: float, rng: Rng) -> Any:
 def redrawn_step(here: Any, step_size: float, rng: Rng) -> Any:
     below, above = special.ndtr(-here / step_size), special.ndtr((1 - here) / step_size)
     return here + step_size * special.ndtri(rng.uniform(below, above))
+
+
+def uniform_step(here: Any, step_size: float, rng: Rng) -> Any:
+    return here + rng.uniform(-step_size, step_size, np.shape(here))
 
 
 def variance_step(here: Any, step_size: float, rng: Rng) -> Any:
@@ -631,19 +660,35 @@ def _(log_density, start, step_size, steps):
     return walk(log_density, start, step_size, steps, accept=lambda _, new: by_ratio(first, new))
 
 
-def never_steps_far(run: Run) -> bool:
-    return abs(np.diff(run.chain, axis=0)).max() <= run.step_size
+def steps_uniformly(run: Run) -> bool:
+    """Whether `step_size` was taken for half of the range or for all of it."""
+    widths = (replace(run, step_size=run.step_size * share) for share in (1, 0.5))
+    return any(not narrowed.departure(uniform_step, risk=DOUBT) for narrowed in widths)
 
 
-@in_either_sampler("Proposing from a uniform", when=has(never_steps_far), passes=[MATCHES])
+@in_either_sampler("Proposing from a uniform", when=has(steps_uniformly), passes=[MATCHES])
 def _(log_density, start, step_size, steps):
     """No step is longer than `step_size`, as with a uniform proposal. That is a sound sampler, but
     the question asks for normal proposals, a third of which reach further."""
-
-    def uniform_step(here, size, rng):
-        return here + rng.uniform(-size, size, np.shape(here))
-
     return walk(log_density, start, step_size, steps, uniform_step)
+
+
+def scatters_round_target(run: Run) -> bool:
+    return run.moved.all() and abs(np.median(run.target.scores(run.chain), axis=0)).max() < 0.5
+
+
+@in_either_sampler("Recording the proposal, not the position", when=has(scatters_round_target))
+def _(log_density, start, step_size, steps):
+    """No value is ever repeated, and the draws scatter too widely round the target, as proposals
+    do. After a rejection, what goes into the chain is the place where it stayed."""
+    proposals = []
+
+    def noted_step(here, size, rng):
+        proposals.append(normal_step(here, size, rng))
+        return proposals[-1]
+
+    walk(log_density, start, step_size, steps, noted_step)
+    return proposals
 
 
 def returns_to_an_edge(run: Run) -> bool:

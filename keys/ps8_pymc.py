@@ -1,12 +1,13 @@
 """The key to ps8: models in PyMC, their fits, and ArviZ's summaries.
 
 PyMC runs only beside the student's code, where bayes_kit.fits turns a model into its log density
-and a fit into the mean, standard deviation and number of its draws.
+and a fit into a few numbers about its draws.
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,20 +21,25 @@ Rng = np.random.Generator
 Array = np.ndarray
 Args = tuple[Any, ...]
 
-# Models this small sample nearly as fast without PyTensor's C compiler. So nothing is compiled,
-# and a model written in an unusual way takes no longer than a usual one.
+# PyTensor compiles each form of model to C once. With the data kept out of that code, the usual
+# forms are compiled here for the whole class, and any other takes a student about two seconds.
 WARM_UP = """
-import os
-os.environ["PYTENSOR_FLAGS"] = "cxx="
+import os, shutil
+flags = "gcc__cxxflags=-O0,optimizer_excluding=local_inline_composite_constants"
+if not (shutil.which("g++") or shutil.which("clang++")):
+    flags += ":fusion"  # uncompiled, a fused operation loops over the data in Python
+os.environ["PYTENSOR_FLAGS"] = flags
 try:
     import arviz as az
     import pymc as pm
 except ImportError:
     raise ImportError("ps8_pymc needs PyMC and ArviZ: install bayes-ex's `pymc` extra.") from None
 az.Numba.disable_numba()
-with pm.Model():
-    pm.Normal("x")
-    fit = pm.sample(20, tune=20, chains=2, cores=1, progressbar=False)
+for prior, *shapes in [(pm.Beta, 5, 5), (pm.Beta, 1, 1), (pm.Uniform, 0, 1)]:
+    for family, data, *size in [(pm.Binomial, 4, 11), (pm.Bernoulli, [0, 1, 1] * 5)]:
+        with pm.Model():
+            family("y", *size, p=prior("x", *shapes), observed=data)
+            fit = pm.sample(10, tune=10, chains=2, cores=1, progressbar=False)
 az.summary(fit)
 az.plot_posterior(fit)
 """
@@ -66,11 +72,10 @@ class Slip:
     likelihood: str = "n={trials}, p=p, observed={successes}"
 
     def model(self, **data: Any) -> str:
-        return (
-            "with pm.Model() as model:\n"
-            f'    p = pm.Beta("p", {self.prior})\n'
-            f'    pm.Binomial("count", {self.likelihood})\n'
-        ).format(**data)
+        lines = ["with pm.Model() as model:", f'    p = pm.Beta("p", {self.prior})']
+        if self.likelihood:
+            lines.append(f'    pm.Binomial("count", {self.likelihood})')
+        return "\n".join([*lines, ""]).format(**data)
 
     def add_to(self, question: Function | Property, wrong: Callable[..., Any], **how: Any) -> None:
         wrong.__doc__ = self.explanation
@@ -79,10 +84,10 @@ class Slip:
 
 NO_DATA = Slip(
     "Leaving the data out of the model",
-    "The posterior is just the prior. Until a variable is marked as observed, PyMC takes it for "
-    "one more unknown, and learns nothing from the data.",
+    "The posterior is just the prior. A model needs a likelihood that is marked as observed: "
+    "PyMC takes any other variable for one more unknown, and learns nothing from it.",
     lambda successes, trials, a, b: Beta(a, b),
-    likelihood="n={trials}, p=p",
+    likelihood="",
 )
 OTHER_OUTCOME = Slip(
     "Counting the other outcome",
@@ -202,31 +207,40 @@ for slip in (NO_DATA, OTHER_OUTCOME, STAYS_FLAT, SHAPES_SWAPPED, DATA_TWICE):
 
 # Fits
 
-DRAWS = 1400  # what the notebook's SETTINGS give
+DRAWS = 2000  # what the notebook's SETTINGS give
 
 
-def brief(posterior: Beta) -> list[float]:
-    return [posterior.mean, posterior.sd, DRAWS]
+def brief(posterior: Beta, observed: bool = True) -> list[float]:
+    return [posterior.mean, posterior.sd, DRAWS, observed]
 
 
 def misfit(answer: Array, exact: Beta) -> str | None:
-    """NUTS gives about 0.4 effective draws for each draw, so each limit is over 6 standard errors.
+    """NUTS gives 0.35 or more effective draws for each draw, so each limit is 7 standard errors.
 
     The limit on the mean is also about half of the gap between the two priors' posteriors.
     """
-    mean, sd, draws = answer
+    mean, sd, draws, _ = answer
     if draws < FEWEST_DRAWS:
         return (
             f"The fit holds {draws:.0f} draws, and the question asks for {FEWEST_DRAWS:,} or more."
         )
-    error = 1 / math.sqrt(0.4 * min(draws, DRAWS))
-    if abs(mean - exact.mean) > 6.8 * error * exact.sd:
+    error = 1 / math.sqrt(0.35 * min(draws, DRAWS))
+    if abs(mean - exact.mean) > 7 * error * exact.sd:
         side = "high" if mean > exact.mean else "low"
         return f"The mean of the draws is too {side} for chance. Check the data and the prior."
-    if not abs(sd / exact.sd - 1) < 6.8 * error:
+    if not abs(sd / exact.sd - 1) < 7 * error:
         side = "widely" if sd > exact.sd else "narrowly"
         return f"The draws spread too {side} for chance. Check the data and the prior."
     return None
+
+
+def fits(posterior: Beta, answer: Array) -> bool:
+    return not misfit(answer, posterior)
+
+
+def saw_no_data(answer: Array) -> bool:
+    """An unobserved likelihood mixes too badly for the draws to be held against the prior."""
+    return not answer[3]
 
 
 def fit_of(name: str, data: tuple[int, int], a: float, b: float, *slips: Slip) -> Property:
@@ -237,16 +251,17 @@ def fit_of(name: str, data: tuple[int, int], a: float, b: float, *slips: Slip) -
         lambda: brief(exact),
         verify=lambda answer: misfit(answer, exact),
         through="from bayes_kit.fits import in_brief as adapt",
-        checked="The mean, the standard deviation and the number of your draws. The first two must "
-        "match the exact posterior's within Monte Carlo error.",
+        checked="The mean and standard deviation of your draws, which must match the exact "
+        "posterior's within Monte Carlo error; their number; and whether the model has data.",
     )
     for slip in (NO_DATA, OTHER_OUTCOME, *slips):
         theirs = slip.posterior(*data, a, b)
+        has_data = slip is not NO_DATA
         model = slip.model(successes=data[0], trials=data[1], a=a, b=b)
         slip.add_to(
             question,
-            lambda theirs=theirs: brief(theirs),
-            when=lambda answer, theirs=theirs: not misfit(answer, theirs),
+            partial(brief, theirs, has_data),
+            when=partial(fits, theirs) if has_data else saw_no_data,
             code=f"{model}    {name} = pm.sample(**SETTINGS)\n",
         )
     return question

@@ -10,7 +10,7 @@ from .forms import Numbers
 from .pictures import BLUE, GREY, ORANGE, picture
 
 model_form = Numbers("a `pm.Model` whose one continuous unknown is a probability", (None,))
-fit_form = Numbers("a fit, as `pm.sample` returns it", (3,))
+fit_form = Numbers("a fit, as `pm.sample` returns it", (4,))
 FEWEST_DRAWS = 1000
 
 # From Sonderegger's Regression Modeling for Linguistic Data. The first six words are in his order;
@@ -48,11 +48,11 @@ def draws_of(fit: Any) -> np.ndarray:
 
 
 def in_brief(fit: Any) -> Any:
-    """The mean, the standard deviation and the number of a fit's draws."""
+    """The mean, the standard deviation and the number of a fit's draws, and whether it saw data."""
     if not hasattr(fit, "posterior"):
         return _unreadable(fit)
     draws = draws_of(fit)
-    return [draws.mean(), draws.std(), draws.size]
+    return [draws.mean(), draws.std(), draws.size, hasattr(fit, "observed_data")]
 
 
 def has_enough_draws(brief: np.ndarray) -> bool:
@@ -80,7 +80,7 @@ def seed_fit() -> Any:
     """A stand-in for the fit of the seed model: draws straight from its exact posterior."""
     import arviz as az
 
-    return az.from_dict(posterior={"p": np.random.RandomState(8).beta(11, 3, (2, 700))})
+    return az.from_dict(posterior={"p": np.random.RandomState(8).beta(11, 3, (2, 1000))})
 
 
 def _answered(fit: Callable[[], Any]) -> np.ndarray:

@@ -1,0 +1,152 @@
+"""Samplers are judged by what their chains do, however they are written."""
+
+import math
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bayes_ex import inference
+from bayes_ex.kit import chains, pictures
+from bayes_ex.questions.question import attempt
+
+ROOT = Path(__file__).parents[2]
+KEY = {"__name__": __name__}
+exec((ROOT / "keys" / "ps7_mcmc.py").read_text(encoding="utf-8"), KEY)
+
+
+def verdict(question, sampler):
+    random.seed(3)
+    np.random.seed(3)
+    adapter = {}
+    exec(question.through, adapter)
+    cases = question.cases(3)
+    return question.judge(cases, [attempt(adapter["adapt"](sampler), c.args) for c in cases])
+
+
+def by_ratio(old, new):
+    return random.random() < math.exp(new) / math.exp(old)
+
+
+def sampler(propose=random.gauss, accept=by_ratio, finish=lambda chain: chain):
+    def metropolis(log_density, start, step_size, steps):
+        chain = [start]
+        for _ in range(steps):
+            proposal = propose(chain[-1], step_size)
+            moves = accept(log_density(chain[-1]), log_density(proposal))
+            chain.append(proposal if moves else chain[-1])
+        return finish(chain)
+
+    return metropolis
+
+
+def bounced(p, step_size):
+    p = abs(random.gauss(p, step_size))
+    return 2 - p if p > 1 else p
+
+
+def redrawn(p, step_size):
+    while not 0 < (proposal := random.gauss(p, step_size)) < 1:
+        pass
+    return proposal
+
+
+RIGHT = {
+    "with the start": sampler(),
+    "the start in place of the last step": sampler(finish=lambda chain: chain[:-1]),
+    "rounded": sampler(finish=lambda chain: np.round(chain, 6)),
+    "reflected at the edges": sampler(bounced),
+}
+
+
+@pytest.mark.parametrize("way", RIGHT)
+def test_right_samplers_get_full_marks(way):
+    assert verdict(KEY["sampler"], RIGHT[way]).credit == 1
+
+
+def test_a_walk_in_the_plane_may_come_as_two_rows():
+    assert verdict(KEY["sampler_2d"], sampler(np.random.normal, finish=np.transpose)).credit == 1
+
+
+MISTAKES = {
+    "Drawing again at the edge": sampler(redrawn),
+    "Clipping proposals at the edge": sampler(lambda *a: min(0.999, max(0.001, random.gauss(*a)))),
+    "Proposing from a uniform": sampler(lambda p, size: p + size * (random.random() - 0.5)),
+    "Keeping only the accepted draws": sampler(finish=lambda chain: list(dict.fromkeys(chain))),
+    "Dividing log densities": sampler(accept=lambda old, new: random.random() < new / old),
+    "Turning the acceptance ratio upside down": sampler(
+        accept=lambda old, new: math.log(random.random()) < old - new
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_other_spellings_of_a_mistake_get_its_name(name):
+    assert verdict(KEY["sampler"], MISTAKES[name]).mistake.name == name
+
+
+UNNAMED = {
+    "steps too long": sampler(lambda p, size: random.gauss(p, 1.5 * size)),
+    "a lopsided proposal": sampler(lambda p, size: random.gauss(p + size / 2, size)),
+    "a fixed threshold": sampler(accept=lambda old, new: math.exp(new - old) > 0.5),
+    "a flattened target": sampler(accept=lambda old, new: by_ratio(old / 2, new / 2)),
+    "thinned": sampler(finish=lambda chain: chain[::2]),
+    "sorted": sampler(finish=sorted),
+    "never moves": sampler(accept=lambda old, new: False),
+}
+
+
+@pytest.mark.parametrize("way", UNNAMED)
+def test_other_faults_lose_marks_and_borrow_no_name(way):
+    found = verdict(KEY["sampler"], UNNAMED[way])
+    assert found.credit <= 0.25
+    assert found.mistake is None
+    assert "chain" in found.message
+
+
+def test_a_right_chain_is_accused_less_often_than_the_stated_risk():
+    run, rng = KEY["Run"], np.random.default_rng(0)
+    target = KEY["Globe"](1, 3)
+    walks = np.full((301, 200, 1), 0.5)
+    for step in range(300):
+        proposals = rng.normal(walks[step], 0.3)
+        rise = target.log_density(proposals) - target.log_density(walks[step])
+        walks[step + 1] = np.where(
+            np.log(rng.random((200, 1))) < rise[:, None], proposals, walks[step]
+        )
+
+    def accused(step_size):
+        runs = [run(chain, target, chain[0], step_size, 300) for chain in walks.swapaxes(0, 1)]
+        return np.mean([bool(each.departure(risk=0.05)) for each in runs])
+
+    assert accused(0.3) <= 0.05
+    assert accused(0.15) > 0.9
+
+
+def test_the_table_of_runs_and_the_key_agree_with_the_chains():
+    notebook = (ROOT / "source" / "ps7_mcmc" / "ps7_mcmc.ipynb").read_text(encoding="utf-8")
+    trusted = []
+    for name, run in chains.practice_runs().items():
+        rhat, size = inference.split_rhat(run), inference.effective_sample_size(run)
+        assert f"| {name} | {rhat:.3f} | {size:,.0f} |" in notebook
+        trusted += [name] if rhat < 1.01 and size >= 400 else []
+    assert trusted == KEY["trusted"].right
+
+
+def test_the_explorer_draws_the_students_own_walk(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(chains, "explore", lambda draw, **_: drawn.append(draw(0.3, 20, 0)))
+    chains.explore_walk(lambda log_density, start, step_size, steps: [(step_size, steps)] * steps)
+    plane = drawn[0].axes[2]
+    assert plane.lines[0].get_xydata().tolist() == [[-3, 3]] + [[0.3, 20]] * 20
+
+
+def test_the_explorer_waits_for_an_unwritten_sampler(monkeypatch):
+    def stub(*_):
+        raise NotImplementedError
+
+    shown = []
+    monkeypatch.setattr(pictures, "display", lambda data, raw: shown.append(data))
+    chains.explore_walk(stub)
+    assert "uses your answer" in shown[0]["text/plain"]
