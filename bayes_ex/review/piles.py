@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import lru_cache
+from textwrap import shorten
 from typing import Any
+
+from markupsafe import Markup
 
 from ..errors import UserError
 from ..grading.assignment import Assignment, digest, key_source, supplied_files
 from ..pages import cells
+from ..pages.cleaning import printable
 from ..pages.feedback_page import OUTCOMES
 from ..pages.markup import markdown, message
 from ..pages.pictures import Pictures
@@ -20,8 +24,8 @@ from .desk import Desk
 from .grouping import Wording, leaders
 from .places import Asked, Graded, find, graded_answers
 
-# What needs a person comes first, then what may be unfair, then what needs no visit.
-RANKS = {"undecided": 0, "follow-through": 2, "right": 3, "unanswered": 4}
+# Writing and wrong answers come first, with rank 0. What needs no visit comes last.
+RANKS = {"undecided": 1, "follow-through": 2, "right": 3, "unanswered": 4}
 
 _schemes: dict[str, dict[str, rubrics.Scheme]] = {}  # by the key's source
 
@@ -93,7 +97,6 @@ def pile(desk: Desk, id: str, names: str = "", since: str = "") -> dict[str, Any
                 else near.get(wording, wording),
                 "status": each.result.status,
                 "heading": _heading(each.result),
-                "flagged": bool(each.flags),
                 "student": each.author.label(bool(names)),
             }
         )
@@ -138,7 +141,10 @@ def _heading(result: Result) -> str:
     words = OUTCOMES.get(result.status, ("Undecided",))[0]
     if result.mistake:
         return message(f"{words}: {result.mistake}" if result.status in RANKS else result.mistake)
-    return f"{words}, with no known cause" if result.status in ("wrong", "partial") else words
+    if result.status not in ("wrong", "partial"):
+        return words
+    given = shorten(printable(result.got[:200]), 40, placeholder="…")
+    return Markup('<span class="unknown">No known cause</span> <code>{}</code>').format(given)
 
 
 def _in_order(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -147,7 +153,7 @@ def _in_order(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(
         rows,
         key=lambda row: (
-            RANKS.get(row["status"], 1),
+            RANKS.get(row["status"], 0),
             (-groups[row["group"]], row["group"]),
             (-wordings[row["wording"]], row["wording"]),
         ),

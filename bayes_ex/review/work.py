@@ -1,7 +1,7 @@
 """A student's work on a question, read from the autograded notebook."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,7 @@ def likeness(question: Question, graded: Graded) -> Likeness:
     if graded.flags or is_task or result.status == "undecided":
         return Likeness(digest(graded.id, graded.stored, graded.open_notes))
     if question.cell.is_check or result.status == "unanswered":
-        return Likeness(digest(graded.stored))
+        return Likeness(digest(replace(result, cells=())))
     try:
         return _written(
             graded.notebook, graded.notebook.stat().st_mtime_ns, result.cells, result.answer
@@ -106,7 +106,7 @@ def _rivals(question: Question, graded: Graded, executed: list[Any]) -> list[Any
     """Every cell that sets what the question asks for, in running order, and None for the check."""
     keyed = question.cell.keyed
     names = {keyed} if keyed else set().union(*(Code(c.source).assigns for c in question.answers))
-    found = []
+    found: list[Any] = []
     for index, cell in enumerate(executed):
         marks = cell.get("metadata", {}).get("nbgrader", {})
         if question.cell.is_check and marks.get("grade_id") == question.id:

@@ -41,7 +41,7 @@ export function commentBox(used, save) {
   input.onfocus = input.oninput = offer;
   input.onblur = () => {
     fill(list);
-    if (input.value !== saved) save(input.value);
+    if (input.value !== saved) save((saved = input.value));
   };
   input.onkeydown = (event) => {
     const atEnd = input.selectionStart === input.value.length;

@@ -8,10 +8,11 @@ export function h(tag, properties = {}, ...children) {
   element.classList.add(...classes);
   for (const [key, value] of Object.entries(properties)) {
     if (key === "html") element.innerHTML = value;
+    else if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (/^(aria|data)-|^role$/.test(key)) element.setAttribute(key, value);
     else element[key] = value;
   }
-  return fill(element, children);
+  return children.length ? fill(element, children) : element;
 }
 
 export function fill(element, ...children) {

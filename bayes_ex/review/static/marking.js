@@ -10,7 +10,7 @@ export class Marking {
   #items = h("div.items", { role: "group", "aria-label": "Rubric" });
   #mark = h("input", { name: "mark", inputMode: "decimal", autocomplete: "off" });
   #reason = h("input", { name: "reason", autocomplete: "off", maxLength: 10000 });
-  #reasonField = field("Reason, which the student sees", this.#reason);
+  #reasonField = field("Reason (student sees it)", this.#reason);
 
   constructor(view) {
     this.view = view;
@@ -99,7 +99,7 @@ export class Marking {
 
   #tick(ticks) {
     ticks.sort((a, b) => a - b);
-    this.view.decide({ ticks, score: ticks.length ? this.#sum(ticks) : null });
+    this.view.decide({ ticks, reason: "", score: ticks.length ? this.#sum(ticks) : null });
   }
 
   // With every item ticked if they add up to full marks, so that the student sees why.
@@ -111,7 +111,7 @@ export class Marking {
   }
 
   give(points) {
-    if (this.answer.auto === null) return this.view.decide({ score: points, ticks: [] });
+    if (this.answer.auto === null) return this.view.decide({ score: points, ticks: [], reason: "" });
     this.#mark.value = points;
     this.#reason.focus();
   }

@@ -81,12 +81,12 @@ export class OverviewView extends List {
 function questionRow({ id, notebook, number, title, written, waiting, blank, missed, unexplained, by_hand }) {
   const notes = written
     ? [blank && `${blank} blank`]
-    : [`${missed} missed`, blank && `${blank} blank`, by_hand && `${by_hand} changed`];
+    : [`${missed} missed`, blank && `${blank} blank`, by_hand && `${by_hand} changed`, waiting && `${waiting} undecided`];
   return row(
     { question: id },
     [h("span.soft.which", {}, `${notebook} ${number}`.trim()), h("span", { html: title })],
     unexplained > 0 && badge("info", `${unexplained} with no known cause`),
     h("span.small.soft", {}, notes.filter(Boolean).join(", ")),
-    waiting > 0 ? badge("warn", `${waiting} to mark`) : written && badge("good", "Done"),
+    written && (waiting ? badge("warn", `${waiting} to mark`) : badge("good", "Done")),
   );
 }

@@ -6,7 +6,7 @@ import { Marking } from "./marking.js";
 import { showNotebook } from "./notebook.js";
 import { Reading } from "./reading.js";
 import { editRubric } from "./rubric.js";
-import { absorb, mark, now, report, undo } from "./saving.js";
+import { absorb, hasEditedSince, mark, now, report, undo } from "./saving.js";
 import { Stacks, ahead, score, wordings } from "./stacks.js";
 
 const FETCHED_AHEAD = 3;
@@ -30,7 +30,7 @@ export class QuestionView {
     this.reading = new Reading(this.question, (part) => this.takeOut(part));
     this.marking = new Marking(this);
     await this.#load();
-    const first = answer ? this.stacks.placeOf(answer) : this.stacks.all.findIndex(waits);
+    const first = answer ? this.stacks.placeOf(answer) : this.question.written ? this.stacks.all.findIndex(waits) : 0;
     this.at = Math.max(first, 0);
   }
 
@@ -52,7 +52,7 @@ export class QuestionView {
       "aside.reference",
       { "aria-label": "Question", tabIndex: 0 },
       h("h1", { html: title }),
-      part("Prompt", h("div.prose", { html: prompt })),
+      part("Prompt", h("div.prose.prompt", { html: prompt, tabIndex: 0 })),
       part(written ? "Model answer" : "Reference", h("div", { html: model })),
     );
     this.middle = h("section.answers", { "aria-label": "Answers", tabIndex: 0 }, this.#heading, this.reading.element);
@@ -88,11 +88,11 @@ export class QuestionView {
     return true;
   }
 
-  // Takes in what others have done. `mine` says that the changes are this page's own.
+  // Takes in what others have done. After a change of its own, the page always asks afresh.
   async refresh({ mine = false, refused = false } = {}) {
     if (mine || refused) this.revision = "";
-    const [rubric, loaded] = [JSON.stringify(this.rubric), await this.#load()];
-    if (!loaded || !this.middle?.isConnected) return;
+    const [rubric, since] = [JSON.stringify(this.rubric), this.loadedAt];
+    if (!(await this.#load()) || !this.middle?.isConnected) return;
     const kept = this.held.filter((answer) => this.#looks(answer) === this.seen.get(answer.id));
     const place = this.stacks.placeOf((kept[0] ?? this.held[0]).id);
     if (!this.stacks.all.length) return this.mount();
@@ -101,7 +101,7 @@ export class QuestionView {
     const news = changed ? MEANWHILE : rubric !== JSON.stringify(this.rubric) && "Someone changed the rubric.";
     if (changed || this.stack.length !== this.held.length || !this.reading.ready) this.show(this.at);
     else this.redraw();
-    if (!news || mine) return;
+    if (!news || hasEditedSince(since)) return;
     this.doubt = news;
     say(news);
   }
@@ -171,7 +171,6 @@ export class QuestionView {
   decide(change, { typed = false } = {}) {
     if (!typed && !this.#mayMark()) return false;
     const decision = { ...this.stack[0].decision, ...change };
-    if (decision.score === null) decision.reason = "";
     mark(this.stack, this.stack.map(() => decision), this.place);
     say("");
     this.redraw();
@@ -269,7 +268,7 @@ export class QuestionView {
   }
 
   #scroll(by) {
-    const panel = document.activeElement.closest(".reference, .marking") ?? this.middle;
+    const panel = document.activeElement.closest(".prompt, .reference, .marking") ?? this.middle;
     (panel.scrollHeight > panel.clientHeight ? panel : window).scrollBy(0, by * 120);
   }
 

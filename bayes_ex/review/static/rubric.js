@@ -1,52 +1,63 @@
 // Editing a question's rubric.
 
 import { post } from "./api.js";
-import { $, button, counted, field, h, number, say, showDialog, typedNumber } from "./dom.js";
+import { $, button, counted, field, h, kbd, number, say, showDialog, typedNumber } from "./dom.js";
 import { editItem } from "./saving.js";
 
 export function editRubric(view) {
-  const rows = [...view.rubric.map(({ item }) => row(view, item)), row(view, null)];
+  const problem = h("p.problem", { role: "alert" });
+  const most = number(view.points);
+  const lines = [...view.rubric.map(({ item }) => item), null].map((old) => line(view, old));
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    const changed = lines.filter((each) => each.isChanged());
+    const faulty = changed.find(({ wanted }) => !(Math.abs(wanted().points) <= view.points && wanted().text));
+    if (faulty) {
+      problem.textContent = `Give each item points from −${most} to ${most}, and say what earns it.`;
+      return faulty.focus();
+    }
+    $("#dialog").close();
+    const saved = await Promise.all(changed.map(({ old, wanted }) => editItem(view.question.id, old, wanted(), view.place)));
+    await view.refresh({ mine: true });
+    if (changed.length && saved.every(Boolean)) say("The rubric is saved, and every mark follows it. Press u to undo.");
+  }
+
   showDialog(
     "Rubric",
-    h("p.soft", {}, "Enter saves a line. New points, or a removal, change the mark of everyone who has the item."),
-    rows,
-    h("p.small.soft", {}, `A mark is the sum of its items, kept from 0 to ${number(view.points)}. An item may be negative.`),
-    h("p.problem", { role: "alert" }),
+    h("p.soft", {}, "New points, or a removal, change the mark of everyone who has the item."),
+    h("form", { onsubmit }, lines.map(({ element }) => element), problem, h("button.primary", {}, "Save ", kbd("Enter"))),
+    h("p.small.soft", {}, `A mark is the sum of its items, kept from 0 to ${most}. An item may be negative.`),
   );
-  $("input", rows.at(-1)).focus();
+  lines.at(-1).focus();
 }
 
-function row(view, old) {
-  const points = h("input", { name: "points", inputMode: "decimal", value: old ? number(old.points) : "" });
-  const text = h("input", { name: "text", value: old?.text ?? "", autocomplete: "off" });
+function line(view, old) {
+  const shown = old ? number(old.points) : "";
+  const points = h("input", { name: "points", inputMode: "decimal", autocomplete: "off", value: shown });
+  const text = h("input", { name: "text", autocomplete: "off", value: old?.text ?? "" });
+  const remove = h("input", { name: "remove", type: "checkbox" });
+  const before = text.value;
   const holders = view.answers.filter(({ decision }) => decision.ticks.includes(old?.id)).length;
-
-  async function save(wanted) {
-    const saved = await editItem(view.question.id, old, wanted, view.place);
-    await view.refresh({ mine: true });
-    if (!saved) return $("#dialog").close();
-    if (holders) say(`${counted(holders, "answer")} marked again. Press u to undo.`);
-    editRubric(view);
-  }
-
-  function onsubmit(event) {
-    event.preventDefault();
-    // What is shown is rounded, so points that were left alone are kept as they are.
-    const worth = old && points.value === number(old.points) ? old.points : typedNumber(points.value);
-    const most = number(view.points);
-    if (!(Math.abs(worth) <= view.points)) $(".problem").textContent = `Give points from −${most} to ${most}.`;
-    else if (!text.value.trim()) $(".problem").textContent = "Say what earns the item.";
-    else save({ ...old, points: worth, text: text.value });
-  }
-
-  return h(
-    "form.item",
-    { onsubmit },
-    field("Points", points),
-    field(old ? `Given to ${counted(holders, "student")}` : "A new item", text),
-    h("button", {}, old ? "Save" : "Add"),
-    old && button("Remove", "", () => save({ ...old, removed: true })),
-  );
+  return {
+    old,
+    element: h(
+      "div.item",
+      {},
+      field("Points", points),
+      field(old ? `Given to ${counted(holders, "student")}` : "A new item", text),
+      old && h("label.small", {}, remove, " Remove"),
+    ),
+    focus: () => points.focus(),
+    isChanged: () => remove.checked || points.value !== shown || text.value !== before,
+    wanted: () => ({
+      ...old,
+      // What is shown is rounded, so points that were left alone are kept as they are.
+      points: old && points.value === shown ? old.points : typedNumber(points.value),
+      text: text.value.trim(),
+      removed: remove.checked,
+    }),
+  };
 }
 
 // The key's rubric changed after this one was used or edited.

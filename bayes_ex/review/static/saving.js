@@ -11,11 +11,15 @@ const history = [];
 const troubles = new Map();
 const refusals = [];
 let clock = 0;
+let editedAt = 0;
 
 export const hooks = { refresh() {}, redraw() {}, go() {} };
 export const now = () => ++clock;
 export const isBusy = () => jobs.length > 0;
 export const idle = () => jobs.at(-1)?.done;
+
+// Whether a change to a rubric that has arrived since then may be this page's own.
+export const hasEditedSince = (time) => editedAt > time || jobs.some(({ ids }) => !ids.size);
 
 const isPending = (id) => jobs.some((job) => job.ids.has(id));
 
@@ -81,6 +85,7 @@ export function editItem(question, old, wanted, place, undoable = true) {
     what: `the rubric item “${wanted.text}”`,
     send: () => post("item", { question, old, new: wanted }),
     accepted(item) {
+      editedAt = now();
       const back = old ?? { ...item, removed: true };
       if (undoable) history.push({ place, undo: () => editItem(question, item, back, place, false) });
     },

@@ -1,0 +1,248 @@
+"""What it takes to mark one written question: on the desk, and in nbgrader's formgrader.
+
+A scripted TA reads each answer off the page in a real browser and gives the same marks on both
+sides. Run `python -m benchmarks.marking`. It needs Playwright, and Chromium on the PATH.
+"""
+
+import contextlib
+import json
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sysconfig
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from bayes_ex.course import Course
+from bayes_ex.files import write_whole
+from bayes_ex.records import Gradebook, standings
+from bayes_ex.records.recording import record
+from bayes_ex.results import GradedNotebook
+
+ASSIGNMENT, QUESTION = "ps1_bayes_rule", "why_surprising"
+PHRASES = ("what you want", "positives. ", "outbreak")  # the scripted TA's test for each item
+PACE_MS = 150  # between the keys that are timed; no TA reads faster
+ENV = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])}
+
+FORMGRADER = (
+    *("jupyter", "server", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
+    "--ServerApp.jpserver_extensions=nbgrader.server_extensions.formgrader=True",
+)
+FORMGRADER_READY = "window.formgrader?.grades?.loaded && window.MathJax?.loaded"
+
+# From the key going down to the frame after the next answer is on the page.
+STOPWATCH = """() => {
+  window.waits = [];
+  addEventListener("keydown", (event) => {
+    const old = document.querySelector(".wording");
+    const look = () => {
+      const card = document.querySelector(".wording");
+      if (card && card !== old) setTimeout(() => waits.push(performance.now() - event.timeStamp));
+      else requestAnimationFrame(look);
+    };
+    if (event.key === " ") requestAnimationFrame(look);
+  }, true);
+}"""
+
+
+@contextlib.contextmanager
+def serving(course: Course, *command: str) -> Iterator[str]:
+    """Run the desk, or another server, and give the link that it prints."""
+    command = command or ("bayes-ex", "review", "--no-browser", "--port", "0")
+    with tempfile.NamedTemporaryFile() as log:
+        server = subprocess.Popen(
+            command, cwd=course.root, env=ENV, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+        try:
+            printed = Path(log.name).read_text
+            while not (
+                link := re.search(r"http://127\.0\.0\.1:[1-9]\S*token=\w+(?=\n)", printed())
+            ):
+                if server.poll() is not None:
+                    raise RuntimeError(printed())
+                time.sleep(0.05)
+            yield link[0]
+        finally:
+            server.terminate()
+            server.wait()
+
+
+@dataclass
+class Hand:
+    """Works a page, and counts what it does. A chord is one keystroke."""
+
+    page: Page
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.page.set_default_timeout(300_000)  # the formgrader takes a while to list a class
+        self.page.on("load", lambda _: self.counts.update(["page_loads"]))
+
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            self.counts["keystrokes"] += 1
+            self.page.keyboard.press(key)
+
+    def click(self, selector: str) -> None:
+        self.counts["clicks"] += 1
+        self.page.locator(selector).first.click()
+
+
+def earned(text: str) -> list[str]:
+    words = " ".join(text.split()) + " "
+    return [str(item) for item, phrase in enumerate(PHRASES, 1) if phrase in words]
+
+
+def open_question(hand: Hand, link: str) -> None:
+    hand.page.goto(f"{link}#assignment={ASSIGNMENT}")
+    hand.page.wait_for_selector(".rows a:focus")
+    hand.press("Enter")
+    hand.page.wait_for_selector(".wording")
+
+
+def on_the_desk(hand: Hand, link: str, grouped: bool) -> None:
+    open_question(hand, link)
+    if not grouped:
+        hand.press("g")
+    page = hand.page
+    while page.evaluate("document.querySelector('progress').position < 1"):
+        items = earned(page.locator(".own").first.inner_text())
+        hand.press(*(["f"] if len(items) == len(PHRASES) else items or ["0"]), "Space")
+    page.wait_for_selector("#saved:text-is('Saved')", state="attached")
+
+
+def in_the_formgrader(hand: Hand, link: str, visits: int) -> Counter[str]:
+    """By its own shortcuts. Returns what it took to reach the first answer."""
+    page, field = hand.page, f"input#{QUESTION}"
+    base, token = link.split("?")
+    base = base.rpartition("/")[0]
+    page.goto(f"{base}/formgrader/gradebook/{ASSIGNMENT}/{ASSIGNMENT}/?{token}")
+    with page.expect_navigation():
+        hand.click("#main-table a[href*='submissions']")
+    page.wait_for_function(FORMGRADER_READY)
+    hand.click(field)
+    start = hand.counts.copy()
+    for _ in range(visits):
+        if "needs_manual_grade" in (page.get_attribute(field, "class") or ""):
+            text = page.locator(f".nbgrader_cell:has({field}) .panel-body").inner_text()
+            hand.press(str(len(earned(text))))
+        with page.expect_navigation():
+            hand.press("Control+.")
+        page.wait_for_function(FORMGRADER_READY)
+    return start
+
+
+def marks(course: Course) -> dict[str, float]:
+    with Gradebook(course) as book:
+        everyone = standings(book, ASSIGNMENT)
+    given = {each.student: each.sheets[0].marks[QUESTION].manual for each in everyone}
+    return {student: mark for student, mark in given.items() if mark is not None}
+
+
+def copied(course: Course, name: str) -> Course:
+    return Course.open(shutil.copytree(course.root, course.root.with_name(name)))
+
+
+def effort(browser: Browser, course: Course, students: int, sample: int) -> list[dict[str, Any]]:
+    rows, given = [], []
+    for tool in ("desk, grouped", "desk, ungrouped", "formgrader"):
+        own, hand = copied(course, tool), Hand(browser.new_page())
+        visits = min(sample, students - 1) if tool == "formgrader" else students
+        start: Counter[str] = Counter()
+        with serving(own, *(FORMGRADER if tool == "formgrader" else ())) as link:
+            if tool == "formgrader":
+                start = in_the_formgrader(hand, link, visits)
+            else:
+                on_the_desk(hand, link, grouped=tool == "desk, grouped")
+            hand.page.close()
+        given.append(marks(own))
+        scaled = {
+            name: round(start[name] + (hand.counts[name] - start[name]) * students / visits)
+            for name in ("keystrokes", "clicks", "page_loads")
+        }
+        rows.append({"tool": tool, "students": students, "driven": visits} | scaled)
+    if given[0] != given[1] or not given[2] or not given[2].items() <= given[0].items():
+        raise AssertionError(f"The tools did not record the same marks: {given}")
+    return rows
+
+
+def enlarge(course: Course, size: int) -> None:
+    """Copy graded students until there are `size`, each with writing that nobody else has."""
+    with Gradebook(course) as book:
+        book.run("PRAGMA synchronous = OFF")
+        everyone = standings(book, ASSIGNMENT, details=True)
+        writers = [s for s in everyone if s.sheets[0].marks[QUESTION].status == "written"]
+        for number in range(len(everyone), size):
+            model, student = writers[number % len(writers)], f"simulated-copy{number}"
+            name = f"{ASSIGNMENT}.ipynb"
+            source = course.folder("autograded", ASSIGNMENT, model.student) / name
+            notebook = json.loads(source.read_bytes())
+            results = {mark.question: mark.result for mark in model.marks if mark.result}
+            words = results[QUESTION].answer.split()
+            words.insert(random.Random(number).randrange(len(words)), f"({number})")
+            text = notebook["cells"][results[QUESTION].cells[0]]["source"] = " ".join(words)
+            results[QUESTION] = replace(results[QUESTION], answer=text, digest=student)
+            folder = course.folder("autograded", ASSIGNMENT, student)
+            write_whole(folder / name, json.dumps(notebook).encode())
+            graded = GradedNotebook(ASSIGNMENT, notebook, tuple(results.values()))
+            record(book, ASSIGNMENT, student, [graded], work=student, fingerprint="")
+
+
+def speed(browser: Browser, course: Course, size: int, presses: int = 60) -> dict[str, Any]:
+    """While marks are being saved and feedback is being written."""
+    own, page = copied(course, f"class of {size}"), browser.new_page()
+    enlarge(own, size)
+    with serving(own) as link:
+        began = time.perf_counter()
+        open_question(Hand(page), link)
+        opening = time.perf_counter() - began
+        page.keyboard.press("g")
+        page.evaluate(STOPWATCH)
+        for key in ["1", "Space"] * presses:
+            page.wait_for_timeout(PACE_MS)
+            page.keyboard.press(key)
+        page.wait_for_function(f"() => waits.length === {presses}")
+        waits = sorted(page.evaluate("waits"))
+        page.close()
+    return {
+        "tool": "desk",
+        "students": size,
+        "seconds_to_open": round(opening, 2),
+        "median_ms_to_next": round(statistics.median(waits), 1),
+        "worst_ms_to_next": round(waits[-1], 1),
+    }
+
+
+def measure(
+    students: int = 200, sample: int = 25, sizes: tuple[int, ...] = (200, 1000, 2000)
+) -> list[dict[str, Any]]:
+    """Rows of effort, then of speed. The formgrader is driven for `sample` students, and scaled."""
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        root = Path(folder, "course")
+        for where, *command in (
+            (folder, "init", root.name),
+            (root, "simulate", ASSIGNMENT, "--students", str(students)),
+            (root, "grade", ASSIGNMENT),
+        ):
+            subprocess.run(
+                ["bayes-ex", *command], cwd=where, env=ENV, check=True, capture_output=True
+            )
+        course = Course.open(root)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        rows = effort(browser, course, students, sample)
+        return rows + [speed(browser, course, size) for size in sizes]
+
+
+if __name__ == "__main__":
+    for row in measure():
+        print(", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in row.items()))

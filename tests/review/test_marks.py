@@ -1,0 +1,185 @@
+"""Marks and rubrics in the gradebook."""
+
+import sqlite3
+from dataclasses import replace
+
+import pytest
+
+from bayes_ex.errors import UserError
+from bayes_ex.records import Gradebook, marks, registry, rubrics
+from bayes_ex.records.marks import Change, Conflict, Decision
+from bayes_ex.review.desk import Desk
+from tests.helpers import PS1, standing_of
+from tests.review.classes import FUNCTION, WRITTEN, mark_of, rewritten
+
+SCHEME = [(1.0, "First"), (1.5, "Second"), (1.0, "Third"), (-2.0, "Slip")]
+
+
+@pytest.fixture
+def book(mixed):
+    with Gradebook(mixed) as book:
+        yield book
+
+
+@pytest.fixture
+def items(book):
+    question = answer(book, "same1").question
+    rubrics.follow_key(book, question, SCHEME)
+    return list(rubrics.rubric(book, question).items.values())
+
+
+def answer(book, kind, question=WRITTEN):
+    return marks.answers(book, "id", [mark_of(book.course, kind, question).id])[0]
+
+
+def give(book, *answers, **decision):
+    changes = [Change(each.id, each.version, Decision(**decision)) for each in answers]
+    return marks.save(book, "Simulated TA", changes)
+
+
+def tick(book, kind, *items):
+    return give(book, answer(book, kind), ticks=tuple(item.id for item in items))[0]
+
+
+def change(book, old, **new):
+    question = answer(book, "same1").question
+    return marks.edit_item(book, "Simulated TA", question, old, replace(old, **new))
+
+
+def in_formgrader(book, kind, score):
+    with sqlite3.connect(book.course.gradebook) as db:
+        grade = mark_of(book.course, kind).id
+        db.execute("UPDATE grade SET manual_score = ? WHERE id = ?", (score, grade))
+    db.close()
+
+
+def waits(book, kind):
+    return book.one("SELECT needs_manual_grade FROM grade WHERE id = ?", answer(book, kind).id)
+
+
+def test_ticks_add_up_within_the_range_and_none_is_no_mark(book, items):
+    first, second, third, slip = items
+    for ticked, score in [([first, second], 2.5), ([first, second, third], 3), ([slip], 0)]:
+        assert tick(book, "same1", *ticked).decision.score == score
+        assert not waits(book, "same1")
+    assert tick(book, "same1").decision.score is None
+    assert waits(book, "same1")
+
+
+def test_history_names_the_marker_and_the_reason(book):
+    give(book, answer(book, "near", FUNCTION), score=2, reason="The prompt was unclear")
+    last = book.run(
+        "SELECT student, old, new, cause FROM bx_history ORDER BY rowid DESC"
+    ).fetchone()
+    assert tuple(last) == ("simulated-near", 0, 2, "marked by Simulated TA: The prompt was unclear")
+
+
+@pytest.mark.parametrize("score", [50, -0.5, 3.001, float("nan"), float("inf")])
+def test_a_mark_out_of_range_is_refused(book, score):
+    with pytest.raises(UserError, match="Give 0 to 3"):
+        give(book, answer(book, "same1"), score=score, comment="Lost with it")
+    assert answer(book, "same1").decision == Decision()
+
+
+def test_a_group_is_refused_whole_if_one_answer_was_marked_meanwhile(book):
+    seen = [answer(book, "same1"), answer(book, "same2")]
+    in_formgrader(book, "same2", 1)
+    with pytest.raises(Conflict, match="has 1 from someone in nbgrader"):
+        give(book, *seen, score=3)
+    assert [mark_of(book.course, kind).manual for kind in ("same1", "same2")] == [None, 1]
+
+
+def test_a_mark_for_an_answer_that_has_changed_is_refused(book):
+    seen = answer(book, "same1")
+    rewritten(book, "same1", "new")
+    with pytest.raises(Conflict, match="graded again"):
+        give(book, seen, score=3)
+    assert mark_of(book.course, "same1").manual is None
+
+
+def test_new_points_reach_every_holder_and_the_shelf_but_no_typed_mark(book, items):
+    first, second, *_ = items
+    for kind in ("same1", "same2", "near"):
+        tick(book, kind, first, second)
+    in_formgrader(book, "near", 2)
+    old = answer(book, "same2").digest
+    rewritten(book, "same2", "new")
+    assert answer(book, "same2").decision == Decision()
+    change(book, second, points=0.5)
+    rewritten(book, "same2", old)
+    given = {kind: mark_of(book.course, kind) for kind in ("same1", "same2", "near")}
+    assert [mark.manual for mark in given.values()] == [1.5, 1.5, 2]
+    shown = [(1, "First"), (0.5, "Second")]
+    assert rubrics.ticked(book, PS1) == {given["same1"].id: shown, given["same2"].id: shown}
+    assert rubrics.ticked(book, PS1, "simulated-near") == {}
+
+
+def test_removing_an_only_tick_unmarks_the_answer_until_it_is_undone(book, items):
+    first = items[0]
+    tick(book, "same1", first)
+    removed = change(book, first, removed=True)
+    assert answer(book, "same1").decision == Decision()
+    assert waits(book, "same1")
+    with pytest.raises(Conflict, match="removed"):
+        tick(book, "same2", first)
+    change(book, removed, removed=False)
+    assert answer(book, "same1").decision == Decision(1, (first.id,))
+
+
+def test_an_item_is_not_edited_blind_or_out_of_range(book, items):
+    change(book, items[0], points=2)
+    with pytest.raises(Conflict):
+        change(book, items[0], text="Another TA's wording")
+    for points in (3.5, float("nan")):
+        with pytest.raises(UserError, match="refused"):
+            change(book, items[1], points=points)
+
+
+def test_a_rubric_follows_its_key_until_it_is_used(book, items):
+    question = answer(book, "same1").question
+    assert rubrics.follow_key(book, question, [(3.0, "New")])
+    (new,) = rubrics.rubric(book, question).items.values()
+    tick(book, "same1", new)
+    assert not rubrics.follow_key(book, question, SCHEME)
+    rubrics.keep_own(book, question, SCHEME)
+    assert rubrics.follow_key(book, question, SCHEME)
+    assert list(rubrics.rubric(book, question).items.values()) == [new]
+
+
+def test_items_keep_their_share_when_the_question_is_worth_more(book, items):
+    seen = tick(book, "same1", items[1])
+    (template,) = registry.registered(book, PS1)
+    cells = [
+        replace(cell, nbgrader={**cell.nbgrader, "points": 6}) if cell.grade_id == WRITTEN else cell
+        for cell in template.cells
+    ]
+    book.run("UPDATE bx_assignment SET fingerprint = 'earlier'")
+    registry.register(book, PS1, [replace(template, cells=tuple(cells))])
+    assert mark_of(book.course, "same1").manual == 3
+    assert rubrics.ticked(book, PS1) == {seen.id: [(3, "Second")]}
+    with pytest.raises(Conflict):
+        give(book, seen, score=3)
+
+
+def test_a_flag_is_not_cleared_while_a_question_is_undecided(book):
+    (sheet,) = standing_of(book.course)["simulated-pdf"].sheets
+    with pytest.raises(UserError, match="could not decide"):
+        marks.save(book, "Simulated TA", [], [(sheet.id, marks.notes_version(sheet), True)])
+    assert book.one("SELECT flagged FROM submitted_notebook WHERE id = ?", sheet.id)
+
+
+def test_feedback_that_cannot_be_written_is_reported_and_written_next_time(book):
+    give(book, answer(book, "same1"), answer(book, "same2"), score=1, comment="See section two")
+    blocked, free = (
+        book.course.folder("feedback", PS1, f"simulated-{kind}") / f"{PS1}.html"
+        for kind in ("same1", "same2")
+    )
+    blocked.unlink()
+    blocked.mkdir()
+    with pytest.raises(UserError, match="marks are saved"), Desk(book.course):
+        pass
+    assert "See section two" in free.read_text()
+    blocked.rmdir()
+    with Desk(book.course):
+        pass
+    assert "See section two" in blocked.read_text()
