@@ -29,7 +29,7 @@ def page(book: Gradebook, assignment: str) -> str:
     with book.snapshot():
         templates = registered(book, assignment)
         everyone = standings(book, assignment, details=True)
-        behind = set(outdated(book, assignment))
+    behind = set(outdated(book, assignment))
     if not templates or not everyone:
         raise UserError(f"Nothing of {assignment} is graded. Run `bayes-ex grade {assignment}`.")
     counted = [standing for standing in everyone if standing.status != "excused"]
