@@ -42,8 +42,10 @@ def grade(
 
     course = Course.open()
     pool = classes.Workers(workers, scheduler, unconfined)
-    order = classes.Order(course.assignment(assignment), students, force, new_secret, pool)
+    name = course.assignment(assignment)
     with Gradebook(course) as book:
+        students = tuple(_student(book, name, typed) for typed in students)
+        order = classes.Order(name, students, force, new_secret, pool)
         if preview:
             _show_changes(classes.preview(book, order, progress_bar))
         else:
@@ -83,7 +85,7 @@ def show_outcome(
             "nothing, unless the limit is too low for honest work",
         ),
         ("Written answers to mark", unmarked, review),
-        ("Need a person", len(flagged), review),
+        ("Need a person", len(flagged), "as listed below"),
     ]
     click.echo(table(("", "", "Next step"), [row for row in rows if row[1] or row is rows[0]]))
     _list(
@@ -123,18 +125,33 @@ def _score(score: float | None) -> str:
     return "no mark" if score is None else f"{score:.4g}"
 
 
+def _penalty(points: float | None) -> str:
+    return "" if points is None else f"{points:.4g}"
+
+
+def _student(book: "Gradebook", assignment: str, typed: str) -> str:
+    """From an id, a login or a name."""
+    from ..lms.matching import student_named
+    from ..records.people import People
+
+    if typed in book.course.submitters(assignment):
+        return typed
+    return student_named(People(book, assignment), typed)
+
+
 @click.command()
 @click.argument("assignment")
 @click.argument("student")
 def history(assignment: str, student: str) -> None:
     """Show when and why each of a student's marks changed."""
-    from ..course import Course, suggest
+    from ..course import Course
     from ..errors import UserError
     from ..records import Gradebook
 
     course = Course.open()
     name = course.assignment(assignment)
     with Gradebook(course) as book:
+        student = _student(book, name, student)
         changes = book.run(
             """SELECT time, question, old, new, cause FROM bx_history
                WHERE assignment = ? AND student = ? ORDER BY rowid""",
@@ -142,10 +159,9 @@ def history(assignment: str, student: str) -> None:
             student,
         ).fetchall()
     if not changes:
-        others = [other for other in course.submitters(name) if other != student]
-        hint = suggest(student, others) if student not in course.submitters(name) and others else ""
-        raise UserError(f"{student!r} has no marks for {name}. {hint or 'Grade it first.'}")
+        raise UserError(f"{student!r} has no marks for {name} yet. Collect and grade it first.")
     rows = [
-        (t, q or "(whole score)", _score(old), _score(new), why) for t, q, old, new, why in changes
+        (t, q or "(whole score)", *map(_score if q else _penalty, (old, new)), why)
+        for t, q, old, new, why in changes
     ]
     click.echo(table(("Time (UTC)", "Question", "From", "To", "Cause"), rows))

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ..questions import Key
 
 KIT = "bayes_kit"
+KEY_SECONDS = re.compile(r"^SECONDS = (\d+)", re.MULTILINE)
 
 # The parts of the configuration that shape a release.
 RELEASE_SECTIONS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "IncludeHeaderFooter")
@@ -52,7 +53,7 @@ class Assignment:
 
         path = f"keys/{self.name}.py"
         if missing := missing_libraries(self.key_source):
-            raise UserError(f"{self.name} needs {missing}. Install it here with pip.")
+            raise UserError(f"{self.name} needs {missing}. Install that with pip, beside bayes-ex.")
         try:
             key = Key.from_source(self.key_source, path)
         except Exception as error:
@@ -90,7 +91,9 @@ def supplied_files(course: Course, name: str) -> dict[str, bytes]:
 
 
 def needed_libraries(code: str) -> set[str]:
-    return set(re.findall(r"^(?:import|from(?= [\w.]+ import)) (\w+)", code, re.MULTILINE)) - {KIT}
+    return set(re.findall(r"^ *(?:import|from(?= [\w.]+ import)) (\w+)", code, re.MULTILINE)) - {
+        KIT
+    }
 
 
 def missing_libraries(key: str) -> str:
@@ -108,6 +111,9 @@ def limits(course: Course, name: str) -> Limits:
     for section in (course.config.Execute, course.config.ExecutePreprocessor):
         if chosen["seconds"] is None and (section.get("timeout") or 0) > 0:
             chosen["seconds"] = section.timeout
+    # Read without running the key, since `status` and `export` need the limits too.
+    if chosen["seconds"] is None and (needed := KEY_SECONDS.search(key_source(course, name))):
+        chosen["seconds"] = int(needed[1])
     for limit, value in chosen.items():
         if value is not None and not (isinstance(value, int | float) and value > 0):
             raise UserError(f"In {CONFIG}, {limit} is {value!r}. Set it to a number above 0.")

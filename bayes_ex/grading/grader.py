@@ -33,7 +33,7 @@ class Grader:
         self.assignment = assignment
         self.key = assignment.key()
         warm_up = _imports(assignment.templates) + self.key.warm_up
-        self.sandbox = Sandbox(Setup(kit_files(), warm_up, hidden, confined))
+        self.sandbox = Sandbox(Setup(kit_files(), warm_up, hidden, confined, user))
         self._models: dict[str, Judge] = {}
 
     def __enter__(self) -> Self:
@@ -45,7 +45,9 @@ class Grader:
     def grade(self, work: Snapshot, seed: int) -> tuple[list[GradedNotebook], dict[str, bytes]]:
         """The graded notebooks, not yet sanitised, and the files that they ran beside."""
         assignment = self.assignment
-        handed_in = identify(work, assignment.templates)
+        handed_in = identify(
+            work, assignment.templates, assignment.files.keys() - set(assignment.editable)
+        )
         own = {name: data for name, data in handed_in.files.items() if name in assignment.editable}
         files = {**handed_in.files, **assignment.files, **own}
         return [

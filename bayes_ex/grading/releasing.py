@@ -47,7 +47,12 @@ def release(course: Course, path: Path) -> tuple[Template, nbformat.NotebookNode
     cells = (
         _source_cell(*pair, uses_kit) for pair in zip(source.cells, released.cells, strict=True)
     )
-    return Template(path.stem, tuple(cells), _plain(released.metadata)), released
+    template = Template(path.stem, tuple(cells), _plain(released.metadata))
+    for own, cell in zip(template.cells, released.cells, strict=True):
+        if uses_kit and own.cell_type == "code" and (own.is_answer or own.keyed):
+            # Run All then carries on past a skipped question, and reaches the summary.
+            cell.metadata["tags"] = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
+    return template, released
 
 
 def _apply(chain: tuple[type, ...], course: Course, path: Path, notebook: Any) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..course import Course, suggest
+from ..course import Course
 from ..errors import UserError
 from ..grading.assignment import Assignment, fingerprint
 from ..grading.finding import snapshot
@@ -106,7 +106,7 @@ def _chosen(course: Course, order: Order) -> list[str]:
             f"with `bayes-ex simulate {name} --students 30`."
         )
     for student in set(order.students) - set(submitters):
-        raise UserError(f"{student!r} has not submitted {name}. {suggest(student, submitters)}")
+        raise UserError(f"{student!r} has not submitted {name}. Collect their work first.")
     return sorted(set(order.students)) or submitters
 
 
