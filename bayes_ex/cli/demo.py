@@ -1,6 +1,5 @@
 """demo."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -14,7 +13,6 @@ from ..terminal import table
 ASSIGNMENT = "ps1_bayes_rule"
 STUDENTS = 30
 MARKER = ".demo"
-PATH = os.environ.get("PATH", "")  # as the user has it; making a gradebook adds to it
 
 
 @click.command()
@@ -66,11 +64,7 @@ def _first(mistakes: list[str]) -> str:
 
 def _command() -> str:
     """`make demo` runs us from a venv that is not on the path."""
-    return (
-        "bayes-ex"
-        if shutil.which("bayes-ex", path=PATH)
-        else shlex.quote(str(Path(sys.argv[0]).resolve()))
-    )
+    return "bayes-ex" if shutil.which("bayes-ex") else shlex.quote(str(Path(sys.argv[0]).resolve()))
 
 
 def _contents(folder: Path) -> str:

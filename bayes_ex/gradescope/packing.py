@@ -13,6 +13,7 @@ from ..grading.assignment import Assignment, needed_libraries
 
 PACKAGE = Path(__file__).parents[1]
 SCRIPTS = ("setup.sh", "run_autograder")
+UNUSED = {"alembic", "jupyter-server", "nbconvert", "nbgrader", "sqlalchemy"}
 LEFT_OUT = {"bundled", "__pycache__"}
 # Gradescope's default container has 768 MB, of which the grader itself needs some.
 MEMORY_MB = 400
@@ -44,7 +45,7 @@ def autograder_zip(
 def _requirements(assignment: Assignment) -> str:
     """The versions installed here, so that the marks are the same there."""
     ours = [line for line in metadata.requires("bayes-ex") or () if "extra ==" not in line]
-    names = {re.split(r"[^\w.-]", line)[0] for line in ours} - {"nbgrader", "jupyter-server"}
+    names = {re.split(r"[^\w.-]", line)[0] for line in ours} - UNUSED
     cells = [cell for template in assignment.templates for cell in template.cells]
     code = "\n".join([assignment.key_source, *(c.source for c in cells if c.cell_type == "code")])
     installed_as = metadata.packages_distributions()

@@ -11,13 +11,12 @@ from .template import Template
 
 def filled_in(template: Template, sources: Mapping[str, str] = {}) -> dict[str, Any]:
     """The release, with the text of some answer cells replaced."""
-    cells = [
-        _cell(
-            AlignedCell(cell.cell_type, sources.get(cell.grade_id, cell.released), {}, cell), index
-        )
-        | ({"id": cell.id} if cell.id else {})
-        for index, cell in enumerate(template.cells)
-    ]
+    cells = []
+    for index, cell in enumerate(template.cells):
+        text = sources.get(cell.grade_id, cell.released)
+        pasted = dict(cell.attachments) if "attachment:" in text else {}
+        made = _cell(AlignedCell(cell.cell_type, text, pasted, cell), index)
+        cells.append(made | {"id": cell.id or made["id"]})
     return _notebook(template, cells)
 
 

@@ -5,6 +5,7 @@ Importing nbgrader takes seconds, so the gradebook keeps the templates until the
 
 import ast
 import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,8 @@ def release(course: Course, path: Path) -> tuple[Template, nbformat.NotebookNode
     )
     template = Template(path.stem, tuple(cells), _plain(released.metadata))
     for own, cell in zip(template.cells, released.cells, strict=True):
+        if own.is_answer and "attachment:" not in own.released:
+            cell.pop("attachments", None)  # nbgrader leaves a model answer's pictures in
         if uses_kit and own.cell_type == "code" and (own.is_answer or own.keyed):
             # Run All then carries on past a skipped question, and reaches the summary.
             cell.metadata["tags"] = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
@@ -64,17 +67,18 @@ def _apply(chain: tuple[type, ...], course: Course, path: Path, notebook: Any) -
 
 def _source_cell(cell: Any, released: Any, uses_kit: bool) -> SourceCell:
     marks = _plain(released.metadata.get("nbgrader", {}))
+    pasted = _plain(cell.get("attachments", {}))
+    plain = SourceCell(
+        cell.get("id", ""), cell.cell_type, cell.source, released.source, attachments=pasted
+    )
     if not any(map(marks.get, ("grade", "solution", "locked", "task"))):
-        return SourceCell(cell.get("id", ""), cell.cell_type, cell.source, released.source)
+        return plain
     is_test = cell.cell_type == "code" and marks.get("grade") and not marks.get("solution")
-    return SourceCell(
-        cell.get("id", ""),
-        cell.cell_type,
-        cell.source,
-        released.source,
-        marks,
-        _checked_name(cell.source, marks["grade_id"]) if uses_kit and is_test else "",
-        compute_checksum(released if marks.get("solution") else cell),
+    return replace(
+        plain,
+        nbgrader=marks,
+        keyed=_checked_name(cell.source, marks["grade_id"]) if uses_kit and is_test else "",
+        checksum=compute_checksum(released if marks.get("solution") else cell),
     )
 
 

@@ -14,6 +14,7 @@ class SourceCell:
     nbgrader: Mapping[str, Any] = field(default_factory=dict)  # its metadata in the release
     keyed: str = ""  # for a check cell that a key judges: the name that the answer defines
     checksum: str = ""  # nbgrader's, of the cell as its gradebook keeps it
+    attachments: Mapping[str, Any] = field(default_factory=dict)  # pictures pasted into it
 
     @property
     def grade_id(self) -> str:

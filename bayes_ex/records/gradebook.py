@@ -7,7 +7,6 @@ and it commits after every row.
 import contextlib
 import os
 import sqlite3
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -101,13 +100,20 @@ class Gradebook:
 
 
 def _create(course: Course) -> None:
-    from nbgrader.api import Gradebook
+    """nbgrader's tables. Its own Gradebook would run alembic by name, from the user's path."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+    from nbgrader import api, dbutil
+    from sqlalchemy import URL, NullPool, create_engine
 
-    # nbgrader runs alembic by name, which is not on the path unless our venv is activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     partial = course.gradebook.with_name(f"{course.gradebook.name}.{os.getpid()}")
+    engine = create_engine(URL.create("sqlite", database=str(partial)), poolclass=NullPool)
     try:
-        Gradebook(f"sqlite:///{partial}", course.course_id or "default_course").close()
+        with engine.begin() as connection:
+            api.Base.metadata.create_all(connection)
+            MigrationContext.configure(connection).stamp(
+                ScriptDirectory(dbutil.ALEMBIC_DIR), "head"
+            )
         if not course.gradebook.exists():
             partial.rename(course.gradebook)
     finally:
