@@ -21,6 +21,8 @@ Rng = np.random.Generator
 Array = np.ndarray
 Args = tuple[Any, ...]
 
+SECONDS = 60  # for one cell: a long fit of a model that must first be compiled
+
 # PyTensor compiles each form of model to C once. With the data kept out of that code, the usual
 # forms are compiled here for the whole class, and any other takes a student about two seconds.
 WARM_UP = """
@@ -29,11 +31,8 @@ flags = "gcc__cxxflags=-O0,optimizer_excluding=local_inline_composite_constants"
 if not (shutil.which("g++") or shutil.which("clang++")):
     flags += ":fusion"  # uncompiled, a fused operation loops over the data in Python
 os.environ["PYTENSOR_FLAGS"] = flags
-try:
-    import arviz as az
-    import pymc as pm
-except ImportError:
-    raise ImportError("ps8_pymc needs PyMC and ArviZ: install bayes-ex's `pymc` extra.") from None
+import arviz as az
+import pymc as pm
 az.Numba.disable_numba()
 for prior, *shapes in [(pm.Beta, 5, 5), (pm.Beta, 1, 1), (pm.Uniform, 0, 1)]:
     for family, data, *size in [(pm.Binomial, 4, 11), (pm.Bernoulli, [0, 1, 1] * 5)]:
