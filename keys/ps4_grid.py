@@ -9,6 +9,7 @@ from bayes_ex.questions import Choice, Function, Part, Value, Written, forms
 FLAT, OTHER = "flat priors", "other priors"
 FAR = "data far from where the prior has weight"
 FIVE_POINTS = np.linspace(0, 1, 5)
+UPPER_HALF = np.linspace(0.5, 1, 9)
 
 
 def normalised(weights: np.ndarray) -> np.ndarray:
@@ -44,7 +45,8 @@ make_grid = Function(
     "make_grid",
     forms.probabilities,
     lambda points: np.linspace(0, 1, points),
-    [Part("grid sizes", lambda rng: (int(rng.integers(6, 40)),), fixed=[(2,), (20,)])],
+    # At 7 points, stepping by a float overshoots 1: that must not depend on a student's luck.
+    [Part("grid sizes", lambda rng: (int(rng.integers(6, 40)),), fixed=[(2,), (20,), (7,)])],
     checked="Grids of 2 to 40 points.",
 )
 
@@ -70,6 +72,15 @@ def _(points):
     return np.linspace(0, 1, points + 1)
 
 
+@make_grid.mistake("Rounding error adds a point beyond 1")
+def _(points):
+    """For some sizes the grid has an extra point past 1. A step such as a sixth cannot be stored
+    exactly, so a rule for when to stop stepping can go either way. Fix the number of points, and
+    let the step follow from it."""
+    step = 1 / (points - 1)
+    return np.arange(0, 1 + step, step)
+
+
 def grid_and_point(rng: np.random.Generator) -> tuple[np.ndarray, float]:
     grid = some_grid(rng)
     return grid, float(rng.uniform(0.25, 0.75))
@@ -79,7 +90,7 @@ step_prior = Function(
     "step_prior",
     forms.weights,
     lambda grid, cutoff: 1.0 * (grid >= cutoff),
-    [Part("cutoffs", grid_and_point, fixed=[(np.linspace(0, 1, 9), 0.625)])],
+    [Part("cutoffs", grid_and_point, fixed=[(np.linspace(0, 1, 9), 0.625), (UPPER_HALF, 0.6)])],
     checked="Other grids, with cutoffs between grid points and on one.",
 )
 
@@ -101,7 +112,7 @@ peaked_prior = Function(
     "peaked_prior",
     forms.weights,
     lambda grid, peak: np.exp(-5 * abs(grid - peak)),
-    [Part("peaks", grid_and_point)],
+    [Part("peaks", grid_and_point, fixed=[(UPPER_HALF, 0.6)])],
     checked="Other grids and other peaks.",
 )
 
@@ -118,6 +129,13 @@ def _(grid, peak):
     """The weight grows with the distance from the peak, so the favoured value has become the least
     plausible. Look at the sign of the exponent."""
     return np.exp(5 * np.abs(grid - peak))
+
+
+@peaked_prior.mistake("A squared distance")
+def _(grid, peak):
+    """The distance from the peak was squared, which gives a rounded top. The bars in the formula
+    mean the distance itself, without its sign."""
+    return np.exp(-5 * (grid - peak) ** 2)
 
 
 # Steps 3 to 5: the posterior
@@ -324,6 +342,13 @@ def _():
     return 50 * 7 / 1e6 / SECONDS_A_DAY
 
 
+@grid_days.mistake("Values and parameters swapped")
+def _():
+    """This counts the grid for 50 parameters with 7 values each. Every parameter multiplies the
+    number of points by the number of its values."""
+    return 7**50 / 1e6 / SECONDS_A_DAY
+
+
 @grid_days.mistake("Seconds for days")
 def _():
     """The number of grid points is right, but this is the time in seconds."""
@@ -348,17 +373,28 @@ def far_case(rng: np.random.Generator) -> tuple:
     return int(trials * rng.uniform(0.2, 0.23)), trials, grid, 1.0 * (grid >= 0.5)
 
 
+WHOLE_RANGE = np.linspace(0, 1, 501)
+RAMP = np.maximum(WHOLE_RANGE - 0.5, 0)
+
 large_data_posterior = Function(
     "large_data_posterior",
     forms.masses,
     inference.grid_posterior,
     [
-        Part(FLAT, lambda rng: (*many_tosses(rng), np.ones(9))),
-        Part(OTHER, lambda rng: (*many_tosses(rng), rng.permutation(9) + 1.0)),
+        Part(
+            FLAT,
+            lambda rng: (*many_tosses(rng), np.ones(9)),
+            fixed=[(70_050, 100_000, WHOLE_RANGE, np.ones(501))],
+        ),
+        Part(
+            OTHER,
+            lambda rng: (*many_tosses(rng), rng.permutation(9) + 1.0),
+            fixed=[(6500, 10_000, WHOLE_RANGE, RAMP)],
+        ),
         Part(FAR, far_case, shared=1, personal=1),
     ],
-    checked="Thousands of tosses, with flat and uneven priors, and with a step prior that rules "
-    "out the values that the data favour.",
+    checked="Thousands of tosses, on grids with and without 0 and 1; with flat and uneven priors, "
+    "and with a step prior that rules out the values that the data favour.",
 )
 
 
@@ -372,9 +408,22 @@ def _(successes, trials, grid, prior):
 @large_data_posterior.mistake("Leaving log space too early", passes=[FLAT, OTHER])
 def _(successes, trials, grid, prior):
     """This works while the prior allows the values that fit the data best. When it rules them out,
-    all that remains has underflowed to 0. Bring the prior in while still in logs, and then shift
-    by the largest log of the product."""
+    all that remains has underflowed to 0. Keep both likelihood and prior in logs, and shift by the
+    largest log of their product before turning back."""
     return normalised(from_logs(log_likelihood(successes, trials - successes, grid)) * prior)
+
+
+@large_data_posterior.mistake(
+    "A tiny prior weight for none",
+    when=lambda answer, successes, trials, grid, prior: (
+        answer.shape == prior.shape and answer[prior == 0].sum() > 0.5
+    ),
+    passes=[FLAT, OTHER],
+)
+def _(successes, trials, grid, prior):
+    """Values that the prior rules out have come back. A tiny number in place of 0 avoids the log of
+    0, but enough data outweigh any tiny number. Minus infinity is the right log for them."""
+    return from_logs(log_likelihood(successes, trials - successes, grid) + np.log(prior + 1e-12))
 
 
 @large_data_posterior.mistake("Prior ignored", passes=[FLAT])
@@ -455,7 +504,7 @@ quadratic_approximation = Function(
     "quadratic_approximation",
     forms.pair,
     normal_for,
-    [Part("tosses", some_tosses, fixed=[(35, 50)])],
+    [Part("tosses", some_tosses, fixed=[(35, 50), (3, 4)])],
     tolerance=6e-4,
     checked="The mode and the standard deviation for other data, to three decimals.",
 )

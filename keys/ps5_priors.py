@@ -162,6 +162,10 @@ def lopsided_prior(rng: np.random.Generator) -> tuple[float, float, int, int]:
     return a, b, int(rng.integers(24, 31)), int(rng.integers(650, 750))
 
 
+# A wide prior hides the binomial step. Here nearly all of the spread comes from that step.
+NEARLY_KNOWN = (900, 100, 4, 700)
+
+
 @cache
 def predictive(a: float, b: float, trials: int) -> np.ndarray:
     return inference.Beta(a, b).predictive(trials)
@@ -185,6 +189,8 @@ def verify_predictions(counts: np.ndarray, a, b, trials, size) -> str | None:
 
 
 def share_one_p(counts: np.ndarray, a, b, trials, size) -> bool:
+    if (a, b, trials, size) == NEARLY_KNOWN:
+        return False  # sharing one p does no harm here, so a failure has another cause
     p = np.clip(counts.mean() / trials, 0, 1)
     binomial = [inference.binomial_likelihood(k, trials, p) for k in range(trials + 1)]
     return len(counts) == size and counts_fit(counts, np.array(binomial))
@@ -196,15 +202,21 @@ def share_the_mean(counts: np.ndarray, a, b, trials, size) -> bool:
     )
 
 
+def are_expected_counts(counts: np.ndarray, a, b, trials, size) -> bool:
+    """Are they distributed as `trials` times p, rounded down, up or to the nearest?"""
+    edges = [(np.arange(trials + 2) - shift).clip(0, trials) / trials for shift in (0, 0.5, 1)]
+    return any(counts_fit(counts, np.diff(special.betainc(a, b, cuts))) for cuts in edges)
+
+
 prior_predictive = Random(
     "prior_predictive",
     forms.counts,
     lambda a, b, trials, size: inference.predictive_counts(
         inference.Beta(a, b).sample(size, rng := np.random.default_rng()), trials, rng
     ),
-    [Part("priors", lopsided_prior, shared=1, personal=2)],
+    [Part("priors", lopsided_prior, fixed=[NEARLY_KNOWN], shared=1, personal=2)],
     verify=verify_predictions,
-    checked="The number of counts and their distribution, for three other priors.",
+    checked="The number of counts and their distribution, for four other priors.",
 )
 
 
@@ -221,6 +233,13 @@ def _(a, b, trials, size):
     """All the simulations share one value of $p$, so they show what that value predicts and not
     what the prior does. Each simulation starts with a fresh draw."""
     return np.random.binomial(trials, np.random.beta(a, b), size)
+
+
+@prior_predictive.mistake("The expected count for a simulated one", when=are_expected_counts)
+def _(a, b, trials, size):
+    """Each count is just what its $p$ leads you to expect. Even a known $p$ leaves room for chance,
+    so the second step of a simulation is a random draw too."""
+    return np.round(trials * np.random.beta(a, b, size))
 
 
 @prior_predictive.mistake(
@@ -347,7 +366,7 @@ beta_on_grid = Function(
     "beta_on_grid",
     forms.masses,
     lambda a, b, grid: inference.normalize(inference.Beta(a, b).pdf(grid)),
-    [Part("betas", beta_and_grid)],
+    [Part("betas", beta_and_grid, fixed=[(2.5, 4, np.linspace(0.1, 0.6, 6))])],
     checked="Other shapes and other grids.",
 )
 
@@ -357,6 +376,13 @@ def _(a, b, grid):
     """These are heights of the density, which can be above 1. Probabilities for the grid points
     have the same proportions, but add up to 1."""
     return grid ** (a - 1) * (1 - grid) ** (b - 1) / special.beta(a, b)
+
+
+@beta_on_grid.mistake("The density is mirrored")
+def _(a, b, grid):
+    """The two shapes have changed places. It is `a` that goes with $p$, and `b` with $1 - p$."""
+    heights = grid ** (b - 1) * (1 - grid) ** (a - 1)
+    return heights / heights.sum()
 
 
 @beta_on_grid.mistake("Shapes for exponents")
@@ -369,7 +395,7 @@ def _(a, b, grid):
 prior_matters = Written(
     "prior_matters",
     rubric=[
-        (1, "Compares the panels: the prior shows at 5 and 10 words and much less at 130."),
+        (1, "Compares the panels for their own prior. With a mild one, the gap is least at 130."),
         (1, "Explains it by weight: the prior counts like a + b words, which the data outnumber."),
         (
             1,
@@ -398,10 +424,10 @@ diatone_summary = Value(
 )
 
 
-@diatone_summary.mistake("The mode for the mean")
+@diatone_summary.mistake("The observed share for the posterior mean")
 def _():
-    """The first number is the share of words that shifted, which is where this posterior peaks. Its
-    longer right tail puts the mean a little higher."""
+    """The first number is the share of words that shifted, which is this posterior's mode. The
+    mean is a little higher, because it counts the flat prior's shapes along with the data."""
     return DIATONES.mode, DIATONES.sd
 
 
@@ -470,7 +496,9 @@ def _():
 
 interval_meanings = Choice(
     "interval_meanings",
-    forms.matching("ABC", ["credible", "confidence", "neither"]),
+    forms.matching("ABC", ["credible", "confidence", "neither"]).also(
+        {"credible interval": "credible", "confidence interval": "confidence"}
+    ),
     {"A": "confidence", "B": "neither", "C": "credible"},
     checked="The kind of interval that you gave each statement.",
 )
@@ -488,6 +516,13 @@ def _():
     """Both intervals are about the parameter. What a new sample will show is a prediction, which
     has that sample's own randomness on top."""
     return {"A": "confidence", "B": "confidence", "C": "credible"}
+
+
+@interval_meanings.mistake("A credible interval read as a prediction")
+def _():
+    """A credible interval describes the parameter. The share in a new sample varies around the
+    parameter, so an interval for that share would have to be wider."""
+    return {"A": "confidence", "B": "credible", "C": "credible"}
 
 
 def weak_prior_mode(update) -> float:

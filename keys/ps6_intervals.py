@@ -410,6 +410,20 @@ def _(draws, mass):
     return min(windows(np.sort(draws), mass)[:-1], key=np.ptp)
 
 
+def is_one_draw_short(interval: np.ndarray, draws: np.ndarray, mass: float) -> bool:
+    above = draws[draws > interval[1]]
+    return above.size > 0 and is_hpdi(np.array([interval[0], above.min()]), draws, mass)
+
+
+@hpdi.mistake("One window is measured and another returned", when=is_one_draw_short)
+def _(draws, mass):
+    """The search finds the narrowest window, but the interval ends one draw before that window
+    does. Any count near the right one will do, as long as both steps use the same."""
+    ordered = np.sort(draws)
+    low, high = min(windows(ordered, mass), key=np.ptp)
+    return low, ordered[ordered < high][-1]
+
+
 @hpdi.mistake("Sorting the caller's array", passes=[INSIDE, ENDS])
 def _(draws, mass):
     """The interval is right, but the caller's draws come back reordered, which would ruin a later
@@ -447,7 +461,9 @@ def _():
 
 survives_rescaling = Choice(
     "survives_rescaling",
-    forms.one_of("PI", "HPDI", "both", "neither"),
+    forms.one_of("PI", "HPDI", "both", "neither").also(
+        {"percentile interval": "PI", "highest posterior density interval": "HPDI"}
+    ),
     "PI",
     checked="The option that you chose.",
 )
@@ -505,6 +521,12 @@ def clear_peak(rng: np.random.Generator) -> tuple[np.ndarray]:
             return (draws,)
 
 
+# A spike and a broader hump: which of them is the mode depends on the number of bins.
+SPIKE_AND_HUMP = _rng.permutation(
+    np.r_[np.linspace(0, 2, 200), np.linspace(0.22, 0.28, 41), np.linspace(1.22, 1.38, 60)]
+)
+
+
 def estimates(draws: np.ndarray) -> tuple[float, float, float]:
     return draws.mean(), inference.quantile(draws, 0.5), fullest_bin(draws).mean()
 
@@ -534,9 +556,9 @@ point_estimates = Function(
     "point_estimates",
     forms.numbers.of(3),
     estimates,
-    [Part("skewed draws", clear_peak)],
+    [Part("other draws", clear_peak, fixed=[(SPIKE_AND_HUMP,)])],
     verify=verify_estimates,
-    checked="The mean, the median and the mode of other skewed draws.",
+    checked="The mean, the median and the mode of other draws, most of them skewed.",
 )
 
 
@@ -547,10 +569,18 @@ def _(draws):
     return np.mean(draws), np.median(draws), fullest_bin(draws)[0]
 
 
-@point_estimates.mistake("The mode of raw continuous draws", when=mode_is_among(np.asarray))
+@point_estimates.mistake("Ten bins for twenty")
 def _(draws):
-    """No two draws are equal, so asking for the commonest one picks an arbitrary draw. The mode is
-    where the draws crowd together, which shows only when they are grouped."""
+    """The mode comes from 10 bins, which is what `np.histogram` makes unless told otherwise. A mode
+    found from draws depends on the bins, and the question asks for 20."""
+    counts, edges = np.histogram(draws)
+    return np.mean(draws), np.median(draws), edges[counts.argmax() :][:2].mean()
+
+
+@point_estimates.mistake("A raw draw for the mode", when=mode_is_among(np.asarray))
+def _(draws):
+    """The mode here is one of the draws. No two of them are equal, so none is the commonest. The
+    mode is where they crowd together, which shows only in the bins that group them."""
     values, counts = np.unique(draws, return_counts=True)
     return np.mean(draws), np.median(draws), values[counts.argmax()]
 
@@ -602,7 +632,9 @@ def _(guess, draws):
 
 best_guesses = Choice(
     "best_guesses",
-    forms.matching(["absolute", "all-or-nothing", "quadratic"], ["mean", "median", "mode"]),
+    forms.matching(["absolute", "all-or-nothing", "quadratic"], ["mean", "median", "mode"]).also(
+        {"the mean": "mean", "the median": "median", "the mode": "mode", "MAP": "mode"}
+    ),
     {"absolute": "median", "all-or-nothing": "mode", "quadratic": "mean"},
     checked="The estimate that you gave each loss.",
 )

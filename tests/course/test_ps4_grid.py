@@ -27,6 +27,12 @@ def softmax(k, n, grid, prior):
     return special.softmax(np.log(prior) + k * np.log(grid) + (n - k) * np.log1p(-grid))
 
 
+def shifted_by_the_smallest(k, n, grid, prior):
+    logs = np.log(prior) + stats.binom.logpmf(k, n, grid)
+    weights = np.exp(logs - logs.min())
+    return weights / weights.sum()
+
+
 def peak_of_one(k, n, grid, prior):
     posterior = softmax(k, n, grid, prior)
     return posterior / posterior.max()
@@ -56,3 +62,17 @@ def test_points_and_diagnosis(name, answer, points, mistake):
         verdict = question.judge(cases, [attempt(answer, case.args) for case in cases])
         assert 3 * verdict.credit == pytest.approx(points)
         assert (verdict.mistake and verdict.mistake.name) == mistake
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("step_prior", lambda grid, cutoff: np.linspace(0, 1, len(grid)) >= cutoff),
+        ("peaked_prior", lambda grid, peak: np.exp(-5 * abs(np.linspace(0, 1, len(grid)) - peak))),
+        ("large_data_posterior", shifted_by_the_smallest),
+    ],
+)
+def test_an_answer_that_suits_only_some_grids_earns_nothing(name, answer):
+    question = QUESTIONS[name]
+    for cases in map(question.cases, range(10)):
+        assert question.judge(cases, [attempt(answer, case.args) for case in cases]).credit == 0

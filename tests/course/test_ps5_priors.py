@@ -49,6 +49,26 @@ def test_any_way_of_simulating_passes(simulate):
         assert question.judge(cases, [attempt(simulate, c.args) for c in cases]).credit == 1
 
 
+@pytest.mark.parametrize(
+    ("second_step", "mistake"),
+    [
+        (lambda rng, trials, p: (trials * p).astype(int), "The expected count for a simulated one"),
+        (lambda rng, trials, p: rng.binomial(trials - 1, p), None),
+        (lambda rng, trials, p: rng.poisson(trials * p).clip(0, trials), None),
+    ],
+    ids=["rounded down", "a word short", "Poisson"],
+)
+def test_a_second_step_that_is_not_the_binomial_earns_nothing(second_step, mistake):
+    question, rng = QUESTIONS["prior_predictive"], np.random.default_rng(5)
+
+    def simulate(a, b, trials, size):
+        return second_step(rng, trials, rng.beta(a, b, size))
+
+    for cases in map(question.cases, range(10)):
+        verdict = question.judge(cases, [attempt(simulate, c.args) for c in cases])
+        assert (verdict.credit, verdict.mistake and verdict.mistake.name) == (0, mistake)
+
+
 def test_the_supplied_grid_result_is_the_grid_posterior():
     grid = np.linspace(0, 1, 11)
     posterior = inference.grid_posterior(4, 10, grid, inference.Beta(2, 2).pdf(grid))

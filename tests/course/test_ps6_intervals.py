@@ -116,3 +116,10 @@ def test_the_explorer_shows_that_only_the_pi_survives_a_change_of_scale():
     (pi, hpdi), (rescaled_pi, rescaled_hpdi) = titles("p"), titles("log-odds")
     assert pi == rescaled_pi
     assert hpdi != rescaled_hpdi
+
+
+def test_another_name_for_a_wrong_option_is_still_wrong():
+    assert credits("survives_rescaling", lambda: "Percentile interval", seeds=1) == {1}
+    assert credits("survives_rescaling", lambda: "highest posterior density interval", seeds=1) == {
+        0
+    }
