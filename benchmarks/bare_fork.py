@@ -38,7 +38,7 @@ def warm_shell(first_notebook):
 def run(shell, steps):
     import numpy as np
 
-    from bayes_ex.questions.question import attempt
+    from bayes_ex.questions.evidence import attempt
 
     for code, question, cases in steps:
         shell.run_cell(code)

@@ -25,7 +25,7 @@ from bayes_ex.grading.assignment import KIT, Assignment
 from bayes_ex.grading.notebooks import model_answers
 from bayes_ex.grading.releasing import release
 from bayes_ex.questions import Random
-from bayes_ex.questions.question import attempt
+from bayes_ex.questions.evidence import attempt
 
 ROOT = Path(__file__).parents[1]
 

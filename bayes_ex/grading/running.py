@@ -1,7 +1,10 @@
 """Running an aligned notebook: its cells, with each check applied where repair says."""
 
+import ast
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from ..questions import Case, Key
@@ -33,7 +36,8 @@ def run(
     steps: dict[tuple[int, str], Cell | Probe] = {}
     for index, cell in enumerate(aligned.cells):
         own = cell.origin if cell.origin and cell.origin.is_check else None
-        if cell.cell_type == "code" and cell.source.strip() and (not own or own.keyed):
+        runs = not own or (own.keyed and not _is_lone_call(own.source))
+        if cell.cell_type == "code" and cell.source.strip() and runs:
             steps[index, ""] = Cell(cell.source)
         for name, step in step_of.items():
             others = (*aligned.rivals.get(name, ()), *aligned.reuses.get(name, ()))
@@ -41,6 +45,14 @@ def run(
                 steps[index, name] = step
     results = sandbox.run(Job(list(steps.values()), files, seed % 2**32, limits))
     return _sorted_out(aligned, cases, dict(zip(steps, results, strict=True)))
+
+
+@cache
+def _is_lone_call(code: str) -> bool:
+    """A self-check does nothing during grading, so a cell that holds no more can be left out."""
+    with suppress(SyntaxError):
+        return code.startswith("check(") and len(ast.parse(code).body) == 1
+    return False
 
 
 def _step(check: SourceCell, key: Key, cases: Mapping[str, list[Case]]) -> Cell | Probe:
@@ -65,4 +77,6 @@ def _sorted_out(
             elsewhere.setdefault(name, {})[index] = result
         if isinstance(result, CellResult) and (at_home or not name):
             cells[index] = result
+        elif at_home:
+            cells.setdefault(index, CellResult())
     return Run(aligned, cases, checks, elsewhere, cells)

@@ -1,9 +1,10 @@
 """The kinds of question that keys are written in."""
 
 from ..kit import forms
+from .evidence import Attempt, Case, Mistake, Verdict
 from .key import Key, Marker, Written
 from .kinds import Choice, Function, Part, Property, Random, Value
-from .question import Attempt, Case, Mistake, Question, Verdict
+from .question import Question
 
 __all__ = [
     "Attempt",

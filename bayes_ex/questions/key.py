@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .question import Question, Verdict
+from .evidence import Verdict
+from .question import Question
 
 
 @dataclass(frozen=True)

@@ -10,18 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..kit.forms import Form, OneOf
-from .question import (
-    KEEPS_ARGUMENTS,
-    Attempt,
-    Case,
-    Fault,
-    Mistake,
-    Question,
-    Verdict,
-    Verify,
-    attempt,
-    parameters,
-)
+from .evidence import Attempt, Case, Fault, Mistake, Verdict, attempt
+from .question import KEEPS_ARGUMENTS, Question, Verify, parameters
 from .wording import shown
 
 Args = tuple[Any, ...]

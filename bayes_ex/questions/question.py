@@ -1,9 +1,8 @@
 """Parse, compare, diagnose: how every kind of question reaches its verdict."""
 
-import copy
 import hashlib
 import inspect
-import warnings
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -11,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..kit.forms import Form, Numbers, Unreadable, size_of
+from .evidence import Attempt, Case, Fault, Mistake, Verdict, attempt
 from .wording import shown
 
 KEEPS_ARGUMENTS = "leaves its arguments unchanged"
@@ -18,67 +18,6 @@ PERCENTAGE = "Could not read your answer: it is a percentage, and the question a
 
 # Given the answer and the case's arguments, says what is wrong with the answer, or returns None.
 Verify = Callable[..., str | None]
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    args: tuple[Any, ...] = ()
-    part: str = ""
-    shared: bool = True
-    known: dict[Any, "Attempt"] = field(default_factory=dict)  # what the key's functions give
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """What an answer gave on one case."""
-
-    value: Any = None
-    error: str = ""  # such as "NameError: name 'x' is not defined"
-    printed: bool = False
-    changed_arguments: bool = False
-
-
-@dataclass(frozen=True)
-class Mistake:
-    name: str
-    explanation: str
-    wrong: Callable[..., Any]
-    when: Callable[..., Any] | None = None
-    passes: tuple[str, ...] = ()
-    code: str = ""
-
-
-@dataclass(frozen=True)
-class Fault:
-    status: str
-    message: str
-
-
-@dataclass(frozen=True)
-class Verdict:
-    status: str
-    credit: float
-    message: str = ""
-    mistake: Mistake | None = None
-    parts: tuple[tuple[str, bool], ...] = ()
-    call: str = ""
-    got: str = ""
-    expected: str = ""
-    signature: str = ""
-    carried: Any = None  # what later answers may follow from, if this one was a known slip
-
-
-def attempt(function: Callable[..., Any], args: tuple[Any, ...]) -> Attempt:
-    """Call a function in this process, as the sandbox calls a student's."""
-    fresh = copy.deepcopy(args)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            value = function(*fresh)
-    except Exception as error:
-        return Attempt(error=f"{type(error).__name__}: {error}")
-    arrays = [(a, b) for a, b in zip(args, fresh, strict=True) if isinstance(a, list | np.ndarray)]
-    same = all(np.array_equal(before, after) for before, after in arrays)
-    return Attempt(value, changed_arguments=not same)
 
 
 @dataclass(eq=False)
@@ -187,8 +126,8 @@ class Question:
         return fault if self._compare(case, as_fraction) else Fault("unreadable", PERCENTAGE)
 
     def _compare(self, case: Case, answer: Any) -> Fault | None:
-        flaw = self.form.flaw(answer)
         if self.verify:
+            flaw = self.form.flaw(answer)
             # A test such as `error > limit` is false for nan, so `verify` never sees one.
             if isinstance(answer, np.ndarray) and np.isinf(answer).any():
                 flaw = "it holds an infinite number"
@@ -202,23 +141,29 @@ class Question:
         if np.shape(answer) != np.shape(expected) and isinstance(answer, np.ndarray):
             cause = f"it {size_of(answer)}, and the right answer {size_of(expected)}"
             return Fault("misshapen", f"Could not read your answer: {cause}.")
+        flaw = self.form.flaw(answer)
         return Fault("wrong", f"This cannot be right: {flaw}." if flaw else _miss(answer, expected))
 
     def same(self, answer: Any, other: Any) -> bool:
         if not isinstance(answer, np.ndarray):
             return answer == other
-        return answer.shape == other.shape and np.allclose(
-            answer, other, rtol=self.relative, atol=self.tolerance, equal_nan=True
-        )
+        if answer.shape != other.shape:
+            return False
+        if answer.ndim == 0 and math.isfinite(other):  # numpy takes 30 times as long on one number
+            return abs(float(answer) - float(other)) <= self.tolerance + self.relative * abs(
+                float(other)
+            )
+        return np.allclose(answer, other, rtol=self.relative, atol=self.tolerance, equal_nan=True)
 
     def _right(self, case: Case) -> Any:
-        given = self._given_by(self.reference, case)
-        expected = None if given.error else self.form.read(given.value)
-        if problem := given.error or self.form.flaw(expected):  # type: ignore[arg-type]
-            raise ValueError(
-                f"the reference fails on {self.describe(case) or self.name}: {problem}"
-            )
-        return expected
+        if case.right is None:
+            given = self._given_by(self.reference, case)
+            expected: Any = None if given.error else self.form.read(given.value)
+            if problem := given.error or self.form.flaw(expected):
+                place = self.describe(case) or self.name
+                raise ValueError(f"the reference fails on {place}: {problem}")
+            case.right = expected
+        return case.right
 
     def _given_by(self, function: Callable[..., Any], case: Case) -> Attempt:
         if function not in case.known:

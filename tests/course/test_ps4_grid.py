@@ -7,7 +7,7 @@ import pytest
 from scipy import special, stats
 
 from bayes_ex.questions import Key
-from bayes_ex.questions.question import attempt
+from bayes_ex.questions.evidence import attempt
 
 PATH = Path(__file__).parents[2] / "keys" / "ps4_grid.py"
 QUESTIONS = Key.from_source(PATH.read_text(encoding="utf-8"), str(PATH)).questions

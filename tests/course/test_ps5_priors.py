@@ -11,7 +11,7 @@ from scipy import stats
 from bayes_ex import inference
 from bayes_ex.kit import priors
 from bayes_ex.questions import Attempt, Key
-from bayes_ex.questions.question import attempt
+from bayes_ex.questions.evidence import attempt
 
 PATH = Path(__file__).parents[2] / "keys" / "ps5_priors.py"
 QUESTIONS = Key.from_source(PATH.read_text(encoding="utf-8"), str(PATH)).questions

@@ -12,7 +12,7 @@ from bayes_ex import inference
 from bayes_ex.kit import intervals
 from bayes_ex.kit.supplied_draws import globe_draws, skewed_draws
 from bayes_ex.questions import Key
-from bayes_ex.questions.question import attempt
+from bayes_ex.questions.evidence import attempt
 
 PATH = Path(__file__).parents[2] / "keys" / "ps6_intervals.py"
 QUESTIONS = Key.from_source(PATH.read_text(encoding="utf-8"), str(PATH)).questions

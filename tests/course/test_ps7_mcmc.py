@@ -9,7 +9,7 @@ import pytest
 
 from bayes_ex import inference
 from bayes_ex.kit import chains, pictures
-from bayes_ex.questions.question import attempt
+from bayes_ex.questions.evidence import attempt
 
 ROOT = Path(__file__).parents[2]
 KEY = {"__name__": __name__}

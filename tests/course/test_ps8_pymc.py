@@ -8,7 +8,7 @@ import pytest
 from bayes_ex.inference import Beta
 from bayes_ex.kit import fits
 from bayes_ex.questions import Attempt, Key
-from bayes_ex.questions.question import attempt
+from bayes_ex.questions.evidence import attempt
 
 pm = pytest.importorskip("pymc")
 az = pytest.importorskip("arviz")

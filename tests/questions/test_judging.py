@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from bayes_ex.questions import Attempt, Function, Marker, Part, Property, Value, chance, forms
-from bayes_ex.questions.question import attempt
+from bayes_ex.questions.evidence import attempt
 
 
 @pytest.fixture

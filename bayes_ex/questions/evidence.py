@@ -1,0 +1,71 @@
+"""What a verdict is made from: cases, what an answer gave on them, and known mistakes."""
+
+import copy
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(eq=False)
+class Case:
+    args: tuple[Any, ...] = ()
+    part: str = ""
+    shared: bool = True
+    known: dict[Any, "Attempt"] = field(default_factory=dict)  # what the key's functions give
+    right: Any = None  # the reference's answer, once it has been read
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What an answer gave on one case."""
+
+    value: Any = None
+    error: str = ""  # such as "NameError: name 'x' is not defined"
+    printed: bool = False
+    changed_arguments: bool = False
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    explanation: str
+    wrong: Callable[..., Any]
+    when: Callable[..., Any] | None = None
+    passes: tuple[str, ...] = ()
+    code: str = ""
+
+
+@dataclass(frozen=True)
+class Fault:
+    status: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    credit: float
+    message: str = ""
+    mistake: Mistake | None = None
+    parts: tuple[tuple[str, bool], ...] = ()
+    call: str = ""
+    got: str = ""
+    expected: str = ""
+    signature: str = ""
+    carried: Any = None  # what later answers may follow from, if this one was a known slip
+
+
+def attempt(function: Callable[..., Any], args: tuple[Any, ...]) -> Attempt:
+    """Call a function in this process, as the sandbox calls a student's."""
+    fresh = copy.deepcopy(args)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = function(*fresh)
+    except Exception as error:
+        return Attempt(error=f"{type(error).__name__}: {error}")
+    arrays = [(a, b) for a, b in zip(args, fresh, strict=True) if isinstance(a, list | np.ndarray)]
+    same = all(np.array_equal(before, after) for before, after in arrays)
+    return Attempt(value, changed_arguments=not same)
