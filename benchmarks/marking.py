@@ -20,6 +20,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -39,6 +40,8 @@ FORMGRADER = (
     "--ServerApp.jpserver_extensions=nbgrader.server_extensions.formgrader=True",
 )
 FORMGRADER_READY = "window.formgrader?.grades?.loaded && window.MathJax?.loaded"
+# The formgrader fetches MathJax from the web, and focuses the mark once that has finished.
+NO_MATHJAX = "window.MathJax = {Hub: {Startup: {signal: {Interest: (tell) => tell('End')}}}}"
 
 # From the key going down to the frame after the next answer is on the page.
 STOPWATCH = """() => {
@@ -124,9 +127,9 @@ def on_the_desk(hand: Hand, link: str, grouped: bool) -> None:
 def in_the_formgrader(hand: Hand, link: str, visits: int) -> Counter[str]:
     """By its own shortcuts. Returns what it took to reach the first answer."""
     page, field = hand.page, f"input#{QUESTION}"
-    base, token = link.split("?")
-    base = base.rpartition("/")[0]
-    page.goto(f"{base}/formgrader/gradebook/{ASSIGNMENT}/{ASSIGNMENT}/?{token}")
+    page.route(re.compile("^https:"), lambda route: route.fulfill(body=NO_MATHJAX))
+    page.request.get(link)  # logs in
+    page.goto(urljoin(link, f"/formgrader/gradebook/{ASSIGNMENT}/{ASSIGNMENT}/"))
     with page.expect_navigation():
         hand.click("#main-table a[href*='submissions']")
     page.wait_for_function(FORMGRADER_READY)
@@ -136,9 +139,9 @@ def in_the_formgrader(hand: Hand, link: str, visits: int) -> Counter[str]:
         if "needs_manual_grade" in (page.get_attribute(field, "class") or ""):
             text = page.locator(f".nbgrader_cell:has({field}) .panel-body").inner_text()
             hand.press(str(len(earned(text))))
-        with page.expect_navigation():
-            hand.press("Control+.")
-        page.wait_for_function(FORMGRADER_READY)
+        left = page.evaluate("submission_id")
+        hand.press("Control+.")
+        page.wait_for_function(f"left => {FORMGRADER_READY} && submission_id !== left", arg=left)
     return start
 
 

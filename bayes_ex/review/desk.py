@@ -5,6 +5,7 @@ import queue
 import sqlite3
 import threading
 import uuid
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -26,6 +27,8 @@ class Desk:
         self.trouble = ""  # why some feedback lags behind its marks
         self._failed = 0  # the last row of bx_unpublished that was tried in vain
         self._start = uuid.uuid4().hex
+        self._page = ""
+        self._writes: Counter[str] = Counter()  # by page
         self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future] | None]
         self._calls = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work)
@@ -44,13 +47,20 @@ class Desk:
 
     @property
     def revision(self) -> str:
-        """Changes whenever anyone writes to the gradebook."""
-        return f"{self._start}.{self.book.one('PRAGMA data_version')}.{self.book.db.total_changes}"
+        """Changes whenever anyone but the page that is asking writes to the gradebook."""
+        by_others = self._writes.total() - self._writes[self._page]
+        return f"{self._start}.{self.book.one('PRAGMA data_version')}.{by_others}"
 
-    async def run(self, call: Callable[..., Any], /, **arguments: Any) -> Any:
+    async def run(self, page: str, call: Callable[..., Any], arguments: dict[str, Any]) -> Any:
         done: Future = Future()
-        self._calls.put((partial(call, self, **arguments), done))
+        self._calls.put((partial(self._call, page, call, arguments), done))
         return await asyncio.wrap_future(done)
+
+    def _call(self, page: str, call: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+        self._page, before = page, self.book.db.total_changes
+        reply = call(self, **arguments)
+        self._writes[page] += self.book.db.total_changes - before
+        return reply
 
     def _work(self) -> None:
         with Gradebook(self.course) as self.book:

@@ -18,7 +18,7 @@ LONGEST = 400  # words and symbols; longer answers are grouped only if they are 
 REMEMBERED = 8  # groups under each pair of words, which keeps the work linear
 
 TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[.,]\d+|[^\W\d_]+(?:['’][^\W\d_]+)?|[^\s.,;:\"“”]")
-MATHEMATICS = re.compile(r"\$[^$]+\$|`[^`]+`")
+MATHEMATICS = re.compile(r"\$\$[^$]+\$\$|\$[^$]+\$|`[^`]+`|\\\w+")
 TELLING = re.compile(
     r"""[^a-z]+ | [b-z] | .*n['’]t | (?:un|non|im|in|ir|dis)\w{4,} | \w+less
     | (?:can|do|does|did|is|are|was|were|wo|would|should|could|has|have)n?o?t
@@ -44,7 +44,12 @@ class Wording:
         words = tuple(TOKEN.findall(text.casefold()))
         if not 0 < len(words) <= LONGEST:
             return cls((), (text, shown))
-        telling = tuple(word for word in words if TELLING.fullmatch(word))
+        # With its neighbours, since a "not" that has moved says something else.
+        telling = tuple(
+            words[max(at - 1, 0) : at + 2]
+            for at, word in enumerate(words)
+            if TELLING.fullmatch(word)
+        )
         formulas = tuple("".join(each.split()) for each in MATHEMATICS.findall(text))
         return cls(words, hash((telling, formulas, shown)))
 

@@ -85,7 +85,7 @@ class Call(Private, APIHandler):
         except (KeyError, TypeError):
             raise web.HTTPError(400, "The desk has no such call.") from None
         try:
-            reply = await desk.run(calls[name], **arguments)
+            reply = await desk.run(self.request.headers.get("X-Page", ""), calls[name], arguments)
         except UserError as error:
             self.set_status(409 if isinstance(error, Conflict) else 400)
             reply = {"message": str(error)}

@@ -12,7 +12,7 @@ from .piles import described
 from .places import Author, asked, graded_answers
 
 
-def queue(desk: Desk, assignment: str, kind: str, names: str = "") -> dict[str, Any]:
+def queue(desk: Desk, assignment: str, kind: str, names: str = "") -> list[dict[str, Any]]:
     """Notebooks with the same repairs and no flag are seen once."""
     rows = [
         {
@@ -27,12 +27,7 @@ def queue(desk: Desk, assignment: str, kind: str, names: str = "") -> dict[str, 
         for sheet in standing.sheets
         if kind == _kind(sheet)
     ]
-    lateness = [
-        message(f"{each.student}: {each.lateness.undecided}")
-        for each in (standings(desk.book, assignment) if names and kind == "flags" else ())
-        if each.lateness.undecided
-    ]
-    return {"sheets": sorted(rows, key=lambda row: row["group"]), "lateness": lateness}
+    return sorted(rows, key=lambda row: row["group"])
 
 
 def _kind(sheet: Sheet) -> str:

@@ -8,7 +8,7 @@ from ..pages.questions import title
 from ..records import Gradebook, standings
 from ..records.registry import registered
 from .desk import Desk
-from .places import asked
+from .places import Author, asked
 
 
 def graded(book: Gradebook) -> list[str]:
@@ -40,13 +40,18 @@ def _totals(book: Gradebook, assignment: str) -> dict[str, int]:
     }
 
 
-def overview(desk: Desk, assignment: str) -> dict[str, Any]:
+def overview(desk: Desk, assignment: str, names: str = "") -> dict[str, Any]:
     book = desk.book
     if assignment not in graded(book):
         raise UserError(f"Nothing has been graded yet. Run `bayes-ex grade {assignment}` first.")
     templates = registered(book, assignment)
     return _totals(book, assignment) | {
         "title": message(title(templates[0]) if len(templates) == 1 else assignment),
+        "lateness": [
+            message(f"{Author(each.student, each.name).label(True)}: {each.lateness.undecided}")
+            for each in (standings(book, assignment) if names else ())
+            if each.lateness.undecided
+        ],
         "questions": [
             {
                 "id": each.id,

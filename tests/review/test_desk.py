@@ -198,6 +198,15 @@ def test_two_tas_lose_nothing(sit, course):
     assert given(course, *GROUP) == [2, 2, 2]
 
 
+def test_another_tas_mark_shows_and_is_passed_over(sit):
+    first, second = sit(WRITTEN), sit(WRITTEN, "negated")
+    first.press("f")
+    second.sees(".progress", "4 of 9 marked")
+    for _ in range(5):
+        second.press("Space")
+        second.sees(".total", "Not marked yet")
+
+
 def test_a_mark_from_the_formgrader_shows_and_the_next_key_does_not_replace_it(sit, course):
     ta = sit(WRITTEN, "negated")
     with contextlib.closing(sqlite3.connect(course.gradebook, isolation_level=None)) as db:

@@ -59,6 +59,13 @@ def test_a_difference_that_changes_the_meaning_keeps_answers_apart(old, new):
     assert not together(TEXT, TEXT.replace(old, new))
 
 
+def test_a_negation_that_has_moved_keeps_answers_apart():
+    text = (
+        "Their test is {}useful for sick people and it is {}useful for well people, as I see that."
+    )
+    assert not together(text.format("not ", "") * 2, text.format("", "not ") * 2)
+
+
 def test_short_answers_need_the_same_words():
     assert together("The mean.", "the mean")
     assert not together("The mean.", "The median.")

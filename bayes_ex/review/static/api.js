@@ -24,7 +24,7 @@ async function call(address, options) {
   throw response.status === 503 ? new Error(reply.message) : new Refusal(reply.message);
 }
 
-const headers = { "X-XSRFToken": page.xsrf, "Content-Type": "application/json" };
+const headers = { "X-XSRFToken": page.xsrf, "X-Page": String(Math.random()), "Content-Type": "application/json" };
 
 export const get = (name, query = {}) => call(`${name}?${new URLSearchParams(query)}`, { headers });
 

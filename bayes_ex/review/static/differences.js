@@ -9,7 +9,9 @@ function words(root) {
   const found = [];
   while (walker.nextNode()) {
     const node = walker.currentNode;
-    if (node.parentElement.closest("math, .output")) continue; // equal throughout a group
+    const formula = node.parentElement.closest("math");
+    if (formula && found.at(-1)?.formula !== formula) found.push({ formula, text: formula.textContent });
+    if (formula || node.parentElement.closest(".output")) continue; // outputs are equal in a group
     for (const { 0: text, index } of node.data.matchAll(/[\p{L}\p{N}_'’]+|\S/gu)) {
       found.push({ node, text, index });
     }
@@ -40,10 +42,13 @@ function edits(old, own) {
   return runs;
 }
 
-function range({ node, index, text }) {
+function range({ formula, node, index, text }) {
   const made = new Range();
-  made.setStart(node, index);
-  made.setEnd(node, index + text.length);
+  if (formula) made.selectNode(formula);
+  else {
+    made.setStart(node, index);
+    made.setEnd(node, index + text.length);
+  }
   return made;
 }
 
@@ -56,12 +61,14 @@ export function highlight(first, other) {
   for (const { at, added, lost } of runs.reverse()) {
     const spot = range(own[at] ?? own.at(-1));
     spot.collapse(at < own.length);
-    for (const word of added.slice(1).reverse()) range(word).surroundContents(h("ins"));
-    const first = added.length ? h("ins") : null;
-    if (first) range(added[0]).surroundContents(first);
+    const marks = added.reverse().map((word) => {
+      const mark = h("ins");
+      range(word).surroundContents(mark);
+      return mark;
+    });
     if (!lost.length) continue;
     const gone = h("del", {}, lost.join(" "));
-    if (first) first.before(gone);
+    if (marks.length) marks.at(-1).before(gone);
     else spot.insertNode(gone);
   }
   return runs.length > 0;

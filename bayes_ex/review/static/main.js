@@ -87,7 +87,7 @@ addEventListener("unhandledrejection", (event) => say(explain(event.reason)));
 $("#names").onclick = toggleNames;
 $("#keys").onclick = showKeys;
 $("#close").onclick = () => $("#dialog").close();
-$("#dialog").onclose = () => view?.place && leaveField();
+$("#dialog").onclose = () => view?.go && leaveField();
 
 // The token has become a cookie, and has no business in the address bar or in a screenshot.
 const assignment = new URLSearchParams(location.search).get("assignment");

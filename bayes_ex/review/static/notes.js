@@ -17,8 +17,7 @@ export class NotesView {
   }
 
   async #load(id) {
-    const { sheets, lateness } = await get("notes", withNames({ assignment: this.assignment, kind: this.queue }));
-    this.lateness = lateness;
+    const sheets = await get("notes", withNames({ assignment: this.assignment, kind: this.queue }));
     this.stacks = [...Map.groupBy(sheets, (sheet) => `${sheet.group} ${sheet.open}`).values()];
     const named = this.stacks.findIndex((stack) => stack.some((sheet) => sheet.id === id));
     await this.#read(named < 0 ? Math.max(this.stacks.findIndex(isOpen), 0) : named);
@@ -42,8 +41,7 @@ export class NotesView {
   mount() {
     const { assignment, stack, stacks } = this;
     showTrail([assignment, link({ assignment })], [TITLES[this.queue]]);
-    const untimed = this.lateness.map((html) => h("p.note.warn", { html }));
-    if (!stack) return fill($("#view"), h("main", {}, h("h1", {}, TITLES[this.queue]), untimed, h("p.soft", {}, "No notebook is in this queue.")));
+    if (!stack) return fill($("#view"), h("main", {}, h("h1", {}, TITLES[this.queue]), h("p.soft", {}, "No notebook is in this queue.")));
     const who = settings.named ? stack.map(({ student }) => student).join(", ") : counted(stack.length, "notebook");
     const page = h(
       "main",
@@ -52,7 +50,6 @@ export class NotesView {
       h("p.soft", {}, `${who} · ${this.at + 1} of ${stacks.length}`),
       h("div", { html: this.details.html }),
       this.#form(),
-      untimed,
     );
     const left = stacks.flat().filter(({ open }) => open).length;
     const moves = h(

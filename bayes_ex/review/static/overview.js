@@ -1,6 +1,6 @@
 // The lists that lead to the work: of assignments, and of one assignment's questions.
 
-import { get, settings } from "./api.js";
+import { get, settings, withNames } from "./api.js";
 import { $, counted, field, fill, h, link, showTrail } from "./dom.js";
 
 const badge = (tone, text) => h(`span.badge.${tone}`, {}, text);
@@ -52,12 +52,12 @@ export class AssignmentsView extends List {
 
 export class OverviewView extends List {
   async open({ assignment }) {
-    this.assignment = assignment;
-    this.facts = await get("overview", { assignment });
+    this.place = { assignment };
+    this.facts = await get("overview", withNames(this.place));
   }
 
   mount() {
-    const { assignment, facts } = this;
+    const { place: { assignment }, facts } = this;
     showTrail([assignment]);
     const queue = (kind, title, all, open, tone) =>
       all > 0 && row({ assignment, queue: kind }, title, open ? badge(tone, `${open} to see`) : badge("good", "Done"));
@@ -66,11 +66,11 @@ export class OverviewView extends List {
       queue("repairs", "Repaired", facts.repairs, facts.open_repairs, "plain"),
     ];
     const of = (written) => facts.questions.filter((each) => each.written === written).map(questionRow);
-    const untimed = `${counted(facts.untimed, "submission")} may be late. Run bayes-ex status ${assignment} to see whose, and what to do.`;
+    const untimed = `${counted(facts.untimed, "submission")} may be late. ${settings.named ? "" : "Press s to see whose."}`;
     this.draw(
       h("h1", { html: facts.title }),
       `${counted(facts.students, "student")}. Use ↑, ↓ and Enter.`,
-      facts.untimed > 0 && h("p.note.warn", {}, untimed),
+      facts.untimed > 0 && h("div.note.warn", {}, untimed, facts.lateness.map((html) => h("p.small", { html }))),
       section("Notebooks that need a person", queues.filter(Boolean)),
       section("Written answers", of(true)),
       section("Automatic marks", of(false)),

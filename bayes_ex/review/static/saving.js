@@ -94,6 +94,7 @@ export function editItem(question, old, wanted, place, undoable = true) {
 }
 
 export async function undo() {
+  if (hasEditedSince(clock)) await idle(); // an edit joins the history once it has been saved
   const step = history.pop();
   if (!step) return say("There is nothing to undo.");
   const undone = step.undo();
