@@ -4,6 +4,9 @@ from pathlib import Path
 
 from traitlets.config import Config
 
+EXCHANGE = "exchange"
+REHEARSAL = "as_student"  # where the instructor's own Assignment List fetches to
+
 
 def use_bayes_ex(c: Config, config_file: str) -> None:
     """Make nbgrader's own commands and its formgrader release, grade and give feedback as we do."""
@@ -19,4 +22,8 @@ def use_bayes_ex(c: Config, config_file: str) -> None:
     # Grading has already written the pages; nbgrader would skip them, and miss later marks.
     c.GenerateFeedback.force = True
     # nbgrader's default is a system folder, which most users can't make.
-    c.Exchange.root = str(root / "exchange")
+    c.Exchange.root = str(root / EXCHANGE)
+    c.ExchangeFactory.release_feedback = "bayes_ex.plugins.ReleaseFeedback"
+    # By default a fetched assignment lands among the course's own folders, and in version control.
+    if (root / REHEARSAL).is_dir():
+        c.Exchange.assignment_dir = str(root / REHEARSAL)

@@ -1,8 +1,10 @@
-"""Exporters through which nbgrader's own commands, and its formgrader, reach our code.
+"""Plug-ins through which nbgrader's own commands, and its formgrader, reach our code.
 
 An exporter is handed each notebook's path before anything reads it, and returns the text to write.
 """
 
+import fnmatch
+import glob
 import uuid
 import weakref
 from functools import cached_property
@@ -10,10 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter
+from nbgrader.exchange.default import ExchangeReleaseFeedback
 from traitlets import default
 
 from .authoring import building
 from .course import Course
+from .grading.finding.snapshots import RECEIPTS
 from .pages import feedback
 from .records import Gradebook
 from .workflow.classes import grade_here
@@ -66,3 +70,24 @@ class GenerateFeedback(Plugin):
     def text(self, book: Gradebook, assignment: str, student: str, notebook: str) -> str:
         publish(book, assignment, [student])
         return feedback.page(book, assignment, student, notebook)
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):
+    def copy_files(self) -> None:
+        places = self.coursedir
+        course = Course.configured(Path(places.root), self.config)
+        # A mark typed in the formgrader is not yet on the page that grading wrote.
+        with Gradebook(course) as book:
+            for assignment in fnmatch.filter(course.assignments, places.assignment_id):
+                publish(book, assignment)
+        # nbgrader would stop the whole class at the first student who handed in another way.
+        pattern = self.src_path
+        for folder in sorted(glob.glob(pattern)):  # noqa: PTH207
+            if all(Path(folder, receipt).exists() for receipt in RECEIPTS):
+                self.src_path = glob.escape(folder)
+                super().copy_files()
+            else:
+                self.log.warning(
+                    "Not released, as it did not come through the exchange: %s", folder
+                )
+        self.src_path = pattern
