@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kit.forms import Form, OneOf
+from ..kit.forms import Form, Matching, OneOf
 from .evidence import Attempt, Case, Fault, Mistake, Verdict, attempt
 from .question import KEEPS_ARGUMENTS, Question, Verify, parameters
 from .wording import shown
@@ -74,11 +74,16 @@ def _right_answer(question: Question) -> Any:
     return question.right if isinstance(question, Value) else question.reference
 
 
+# A pandas Series would leave the student's process as an array, without its labels.
+WITH_LABELS = "def adapt(answer): return dict(answer) if hasattr(answer, 'keys') else answer"
+
+
 class Choice(Value):
     """One option, several, or a matching, as `form` says."""
 
     def __init__(self, name: str, form: OneOf, right: Any, *, checked: str = "") -> None:
-        super().__init__(name, form, lambda: right, checked=checked)
+        through = WITH_LABELS if isinstance(form, Matching) else ""
+        super().__init__(name, form, lambda: right, checked=checked, through=through)
 
 
 class Property(Value):
