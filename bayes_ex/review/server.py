@@ -57,9 +57,8 @@ def serve(
         config = Config(ServerApp=settings, ContentsManager={"files_handler_class": None})
         server = DeskServer.instance(config=config)
         server.log.addFilter(lambda entry: entry.levelno == logging.ERROR)
-        server.initialize(argv=[], find_extensions=False, new_httpserver=False)
+        _prepare(server)
         server.web_app.settings["desk"] = desk
-        _listen(server)
         server.start_app()
         token = urlencode({"token": server.identity_provider.token})
         url = f"{server.connection_url}{page}{'&' if assignment else '?'}{token}"
@@ -67,9 +66,9 @@ def serve(
         server.start_ioloop()
 
 
-def _listen(server: ServerApp) -> None:
+def _prepare(server: ServerApp) -> None:
     try:
-        server.init_httpserver()
+        server.initialize(argv=[], find_extensions=False)
     except OSError as error:
         raise UserError(
             f"Cannot listen on {server.ip}, port {server.port}: {error.strerror}. "

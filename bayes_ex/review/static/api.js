@@ -24,14 +24,24 @@ async function call(address, options) {
   throw response.status === 503 ? new Error(reply.message) : new Refusal(reply.message);
 }
 
-const headers = { "X-XSRFToken": page.xsrf, "X-Page": String(Math.random()), "Content-Type": "application/json" };
+const headers = {
+  "X-XSRFToken": page.xsrf,
+  "X-Page": String(Math.random()),
+  "Content-Type": "application/json",
+};
 
 export const get = (name, query = {}) => call(`${name}?${new URLSearchParams(query)}`, { headers });
 
 export const withNames = (query) => (settings.named ? { ...query, names: "yes" } : query);
 
 export const post = (name, body) =>
-  call(name, { method: "POST", headers, body: JSON.stringify({ marker: settings.marker, ...body }) });
+  call(name, {
+    method: "POST",
+    headers,
+    body: JSON.stringify({ marker: settings.marker, ...body }),
+  });
 
 export const explain = (error) =>
-  error instanceof TypeError ? "The desk does not answer. Is bayes-ex review running?" : error.message;
+  error instanceof TypeError
+    ? "The desk does not answer. Is bayes-ex review running?"
+    : error.message;

@@ -15,7 +15,9 @@ export function commentBox(used, save) {
   function offer() {
     const typed = input.value === saved ? [] : input.value.toLowerCase().split(/\s+/);
     offers = [...Map.groupBy(used().filter(Boolean), (text) => text)]
-      .filter(([text]) => text !== saved && typed.every((word) => text.toLowerCase().includes(word)))
+      .filter(
+        ([text]) => text !== saved && typed.every((word) => text.toLowerCase().includes(word)),
+      )
       .sort((a, b) => b[1].length - a[1].length)
       .slice(0, MOST_OFFERED)
       .map(([text]) => text);
@@ -26,7 +28,11 @@ export function commentBox(used, save) {
     chosen = Math.max(-1, Math.min(at, offers.length - 1));
     const option = (text, place) => {
       const onpointerdown = (event) => (event.preventDefault(), finish(text));
-      return h("li", { role: "option", id: `offer-${place}`, "aria-selected": place === chosen, onpointerdown }, text);
+      return h(
+        "li",
+        { role: "option", id: `offer-${place}`, "aria-selected": place === chosen, onpointerdown },
+        text,
+      );
     };
     fill(list, offers.map(option));
     input.setAttribute("aria-activedescendant", chosen < 0 ? "" : `offer-${chosen}`);

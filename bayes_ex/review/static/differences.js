@@ -10,7 +10,8 @@ function words(root) {
   while (walker.nextNode()) {
     const node = walker.currentNode;
     const formula = node.parentElement.closest("math");
-    if (formula && found.at(-1)?.formula !== formula) found.push({ formula, text: formula.textContent });
+    if (formula && found.at(-1)?.formula !== formula)
+      found.push({ formula, text: formula.textContent });
     if (formula || node.parentElement.closest(".output")) continue; // outputs are equal in a group
     for (const { 0: text, index } of node.data.matchAll(/[\p{L}\p{N}_'’]+|\S/gu)) {
       found.push({ node, text, index });
@@ -29,7 +30,7 @@ function edits(old, own) {
     }
   }
   const runs = [];
-  for (let i = 0, j = 0, run; i < old.length || j < own.length; ) {
+  for (let i = 0, j = 0, run; i < old.length || j < own.length;) {
     if (old[i]?.text === own[j]?.text) {
       [i, j, run] = [i + 1, j + 1, undefined];
       continue;

@@ -71,7 +71,10 @@ export function showTrail(...steps) {
     href ? h("a", { href }, text) : h("span", {}, text),
   );
   fill($("#trail"), links);
-  document.title = links.map((link) => link.textContent).reverse().join(" · ");
+  document.title = links
+    .map((link) => link.textContent)
+    .reverse()
+    .join(" · ");
 }
 
 export const link = (place) => `#${new URLSearchParams(place)}`;

@@ -32,9 +32,14 @@ const KEYS = {
 
 export function showKeys() {
   const pair = ([keys, meaning]) => [
-    h("dt", {}, keys.split(" ").map((key) => [key === "…" ? key : kbd(key), " "])),
+    h(
+      "dt",
+      {},
+      keys.split(" ").map((key) => [key === "…" ? key : kbd(key), " "]),
+    ),
     h("dd", {}, meaning),
   ];
-  const part = ([title, keys]) => h("div", {}, h("h3.label", {}, title), h("dl.facts", {}, keys.map(pair)));
+  const part = ([title, keys]) =>
+    h("div", {}, h("h3.label", {}, title), h("dl.facts", {}, keys.map(pair)));
   showDialog("Keys", h("div.columns", {}, Object.entries(KEYS).map(part)));
 }

@@ -17,7 +17,13 @@ let opening;
 const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
 async function open(place = here()) {
-  const View = place.question ? QuestionView : place.queue ? NotesView : place.assignment ? OverviewView : AssignmentsView;
+  const View = place.question
+    ? QuestionView
+    : place.queue
+      ? NotesView
+      : place.assignment
+        ? OverviewView
+        : AssignmentsView;
   document.activeElement?.blur(); // which saves a comment
   const next = (opening = new View());
   view = undefined;
@@ -59,7 +65,8 @@ hooks.refresh = refresh;
 hooks.redraw = () => view?.redraw?.();
 hooks.go = (place) => {
   const now = here();
-  const isHere = view?.go && ["question", "assignment", "queue"].every((part) => place[part] === now[part]);
+  const isHere =
+    view?.go && ["question", "assignment", "queue"].every((part) => place[part] === now[part]);
   if (isHere) view.go(place);
   else location.hash = link(place);
 };
@@ -91,5 +98,9 @@ $("#dialog").onclose = () => view?.go && leaveField();
 
 // The token has become a cookie, and has no business in the address bar or in a screenshot.
 const assignment = new URLSearchParams(location.search).get("assignment");
-history.replaceState(null, "", location.pathname + (location.hash || (assignment ? link({ assignment }) : "")));
+history.replaceState(
+  null,
+  "",
+  location.pathname + (location.hash || (assignment ? link({ assignment }) : "")),
+);
 open().then(() => setTimeout(poll, POLL));

@@ -35,7 +35,13 @@ export class Marking {
         button("Full", "f", () => this.giveAll()),
         button(question.written ? "Unmark" : "Restore", "⌫", () => this.unmark()),
       ),
-      h("form.typed", { onsubmit, onkeydown }, field(["Mark ", kbd("m")], this.#mark), this.#reasonField, h("button", {}, "Save")),
+      h(
+        "form.typed",
+        { onsubmit, onkeydown },
+        field(["Mark ", kbd("m")], this.#mark),
+        this.#reasonField,
+        h("button", {}, "Save"),
+      ),
       question.written && this.comment.element,
     );
   }
@@ -56,14 +62,20 @@ export class Marking {
       this.#total,
       h("span.score", {}, given === null ? "–" : number(given)),
       h("span.soft", {}, ` / ${number(view.points)}`),
-      h("p.small.soft", {}, source, extra ? `. Also ${counted(extra, "point")} of extra credit` : ""),
+      h(
+        "p.small.soft",
+        {},
+        source,
+        extra ? `. Also ${counted(extra, "point")} of extra credit` : "",
+      ),
     );
     this.#drawItems(decision.ticks);
     this.comment.element.hidden = !answer.takes_comment;
     this.comment.show(decision.comment);
     this.#reasonField.hidden = auto === null && view.question.written;
     if (this.#mark.form.contains(document.activeElement)) return;
-    this.#mark.value = decision.score === null || decision.ticks.length ? "" : number(decision.score);
+    this.#mark.value =
+      decision.score === null || decision.ticks.length ? "" : number(decision.score);
     this.#reason.value = decision.reason;
   }
 
@@ -80,7 +92,12 @@ export class Marking {
         h("b", {}, (item.points > 0 ? "+" : "") + number(item.points)),
       ),
     );
-    const edit = button(items.length ? "Edit the rubric" : "Make a rubric", "r", () => editRubric(view), { className: "quiet" });
+    const edit = button(
+      items.length ? "Edit the rubric" : "Make a rubric",
+      "r",
+      () => editRubric(view),
+      { className: "quiet" },
+    );
     fill(this.#items, items, edit).children[focused]?.focus();
   }
 
@@ -106,12 +123,14 @@ export class Marking {
   giveAll() {
     const earning = this.view.rubric.map(({ item }) => item).filter(({ points }) => points > 0);
     const sum = earning.reduce((total, { points }) => total + points, 0);
-    if (earning.length && Math.abs(sum - this.view.points) < 1e-6) this.#tick(earning.map(({ id }) => id));
+    if (earning.length && Math.abs(sum - this.view.points) < 1e-6)
+      this.#tick(earning.map(({ id }) => id));
     else this.give(this.view.points);
   }
 
   give(points) {
-    if (this.answer.auto === null) return this.view.decide({ score: points, ticks: [], reason: "" });
+    if (this.answer.auto === null)
+      return this.view.decide({ score: points, ticks: [], reason: "" });
     this.#mark.value = points;
     this.#reason.focus();
   }
@@ -130,7 +149,8 @@ export class Marking {
     const reason = this.#reason.value.trim();
     if (points === null) return;
     if (this.answer.auto !== null && !reason) {
-      if (document.activeElement !== this.#mark) say("Give a reason for changing an automatic mark.");
+      if (document.activeElement !== this.#mark)
+        say("Give a reason for changing an automatic mark.");
       return this.#reason.focus();
     }
     if (!this.view.decide({ score: points, ticks: [], reason })) return;

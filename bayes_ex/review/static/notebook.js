@@ -6,7 +6,10 @@ import { h, showDialog } from "./dom.js";
 export async function showNotebook(sheet, cell) {
   const { name, ids, html } = await get("notebook", { sheet });
   const cells = h("div", { html });
-  showDialog(`${name}.ipynb`, html ? cells : h("p", {}, "It is not in autograded/. Grade again with --force."));
+  showDialog(
+    `${name}.ipynb`,
+    html ? cells : h("p", {}, "It is not in autograded/. Grade again with --force."),
+  );
   const here = cell && cells.children[ids.indexOf(cell)];
   here?.classList.add("here");
   here?.scrollIntoView({ block: "center" });

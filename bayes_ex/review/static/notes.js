@@ -1,7 +1,21 @@
 // The queue of flagged notebooks, or of repaired ones.
 
 import { get, settings, withNames } from "./api.js";
-import { $, button, counted, field, fill, h, kbd, leaveField, link, number, say, showTrail, typedMark } from "./dom.js";
+import {
+  $,
+  button,
+  counted,
+  field,
+  fill,
+  h,
+  kbd,
+  leaveField,
+  link,
+  number,
+  say,
+  showTrail,
+  typedMark,
+} from "./dom.js";
 import { showNotebook } from "./notebook.js";
 import { absorb, isBusy, mark, now, undo } from "./saving.js";
 import { ahead } from "./stacks.js";
@@ -31,7 +45,10 @@ export class NotesView {
     Object.assign(this, { at, stack, details });
     // The version of what is on the screen, which may be newer than the list.
     if (stack) stack[0].version = details.version;
-    this.rows = (details?.questions ?? []).map((row) => ({ ...row, answer: absorb(row.answer, askedAt).answer }));
+    this.rows = (details?.questions ?? []).map((row) => ({
+      ...row,
+      answer: absorb(row.answer, askedAt).answer,
+    }));
   }
 
   get place() {
@@ -41,12 +58,30 @@ export class NotesView {
   mount() {
     const { assignment, stack, stacks } = this;
     showTrail([assignment, link({ assignment })], [TITLES[this.queue]]);
-    if (!stack) return fill($("#view"), h("main", {}, h("h1", {}, TITLES[this.queue]), h("p.soft", {}, "No notebook is in this queue.")));
-    const who = settings.named ? stack.map(({ student }) => student).join(", ") : counted(stack.length, "notebook");
+    if (!stack)
+      return fill(
+        $("#view"),
+        h(
+          "main",
+          {},
+          h("h1", {}, TITLES[this.queue]),
+          h("p.soft", {}, "No notebook is in this queue."),
+        ),
+      );
+    const who = settings.named
+      ? stack.map(({ student }) => student).join(", ")
+      : counted(stack.length, "notebook");
     const page = h(
       "main",
       { "data-sheet": stack[0].id },
-      h("div.heading", {}, h("h1", {}, TITLES[this.queue]), isOpen(stack) ? h("span.badge.warn", {}, "To be seen") : h("span.badge.good", {}, "Settled")),
+      h(
+        "div.heading",
+        {},
+        h("h1", {}, TITLES[this.queue]),
+        isOpen(stack)
+          ? h("span.badge.warn", {}, "To be seen")
+          : h("span.badge.good", {}, "Settled"),
+      ),
       h("p.soft", {}, `${who} · ${this.at + 1} of ${stacks.length}`),
       h("div", { html: this.details.html }),
       this.#form(),
@@ -68,7 +103,12 @@ export class NotesView {
   #form() {
     const rows = this.rows.map((row) => {
       const { decision, auto, points } = row.answer;
-      row.input = h("input", { name: "mark", inputMode: "decimal", autocomplete: "off", value: decision.score ?? "" });
+      row.input = h("input", {
+        name: "mark",
+        inputMode: "decimal",
+        autocomplete: "off",
+        value: decision.score ?? "",
+      });
       const id = (row.input.id = `mark-${row.answer.id}`);
       return h(
         "tr",
@@ -79,7 +119,13 @@ export class NotesView {
       );
     });
     this.reason = h("input", { name: "reason", autocomplete: "off", maxLength: 10000 });
-    const head = h("tr", {}, h("th", {}, "Question"), h("th.number", {}, "Automatic"), h("th.number", {}, "Your mark ", kbd("m")));
+    const head = h(
+      "tr",
+      {},
+      h("th", {}, "Question"),
+      h("th.number", {}, "Automatic"),
+      h("th.number", {}, "Your mark ", kbd("m")),
+    );
     const onsubmit = (event) => (event.preventDefault(), this.settle());
     return h(
       "form.settling",
@@ -92,7 +138,8 @@ export class NotesView {
         "div.quick",
         {},
         h("button.primary", {}, rows.length ? "Save and settle " : "Seen ", kbd("d")),
-        this.rows.some(({ undecided }) => undecided) && button("Zero for the undecided", "0", () => this.#zero()),
+        this.rows.some(({ undecided }) => undecided) &&
+          button("Zero for the undecided", "0", () => this.#zero()),
       ),
     );
   }
@@ -111,7 +158,8 @@ export class NotesView {
       const blank = !input.value.trim();
       const score = blank ? null : typedMark(input, answer.points);
       if (!blank && score === null) return null;
-      if (blank && undecided) return this.#ask(input, "The grader could not decide this one. Give it a mark.");
+      if (blank && undecided)
+        return this.#ask(input, "The grader could not decide this one. Give it a mark.");
       if (score === answer.decision.score) continue;
       if (!blank && !reason) return this.#ask(this.reason, "Give a reason for your marks.");
       changes.push([answer, { ...answer.decision, score, ticks: [], reason }]);
@@ -129,9 +177,19 @@ export class NotesView {
     const changes = !this.saving && this.#changes();
     if (!changes) return;
     const { stack, place } = this;
-    const seen = stack.map(({ id, version, cleared }) => ({ id, version, cleared: true, was: cleared }));
+    const seen = stack.map(({ id, version, cleared }) => ({
+      id,
+      version,
+      cleared: true,
+      was: cleared,
+    }));
     this.saving = true;
-    const saved = await mark(changes.map(([answer]) => answer), changes.map(([, decision]) => decision), place, seen);
+    const saved = await mark(
+      changes.map(([answer]) => answer),
+      changes.map(([, decision]) => decision),
+      place,
+      seen,
+    );
     try {
       if (!saved) return;
       stack.forEach((sheet) => Object.assign(sheet, { open: false, cleared: true }));
@@ -165,7 +223,8 @@ export class NotesView {
   get keys() {
     const leave = { q: () => (location.hash = link({ assignment: this.assignment })) };
     if (!this.stack) return leave;
-    const next = (by) => () => this.#show(ahead(this.stacks, this.at, by, isOpen)[0] ?? this.at + by);
+    const next = (by) => () =>
+      this.#show(ahead(this.stacks, this.at, by, isOpen)[0] ?? this.at + by);
     return {
       ...leave,
       d: () => this.settle(),

@@ -8,7 +8,8 @@ const badge = (tone, text) => h(`span.badge.${tone}`, {}, text);
 const row = (place, title, ...states) =>
   h("li", {}, h("a", { href: link(place) }, h("span", {}, title), h("span.states", {}, states)));
 
-const section = (title, rows) => rows.length > 0 && h("section", {}, h("h2", {}, title), h("ul.card.rows", {}, rows));
+const section = (title, rows) =>
+  rows.length > 0 && h("section", {}, h("h2", {}, title), h("ul.card.rows", {}, rows));
 
 class List {
   #move(by) {
@@ -17,13 +18,22 @@ class List {
   }
 
   get keys() {
-    return { ArrowDown: () => this.#move(1), ArrowUp: () => this.#move(-1), q: () => (location.hash = "") };
+    return {
+      ArrowDown: () => this.#move(1),
+      ArrowUp: () => this.#move(-1),
+      q: () => (location.hash = ""),
+    };
   }
 
   draw(title, facts, ...sections) {
     const oninput = (event) => (settings.marker = event.target.value);
     const name = h("input", { name: "marker", value: settings.marker, maxLength: 80, oninput });
-    const masthead = h("div.heading.masthead", {}, h("div", {}, title, h("p.soft", {}, facts)), field("Marking as", name));
+    const masthead = h(
+      "div.heading.masthead",
+      {},
+      h("div", {}, title, h("p.soft", {}, facts)),
+      field("Marking as", name),
+    );
     fill($("#view"), h("div.sheet", {}, h("main", {}, masthead, sections)));
     ($(".rows a:has(.warn)") ?? $(".rows a"))?.focus();
   }
@@ -57,20 +67,35 @@ export class OverviewView extends List {
   }
 
   mount() {
-    const { place: { assignment }, facts } = this;
+    const {
+      place: { assignment },
+      facts,
+    } = this;
     showTrail([assignment]);
     const queue = (kind, title, all, open, tone) =>
-      all > 0 && row({ assignment, queue: kind }, title, open ? badge(tone, `${open} to see`) : badge("good", "Done"));
+      all > 0 &&
+      row(
+        { assignment, queue: kind },
+        title,
+        open ? badge(tone, `${open} to see`) : badge("good", "Done"),
+      );
     const queues = [
       queue("flags", "Flagged", facts.flags, facts.open_flags, "warn"),
       queue("repairs", "Repaired", facts.repairs, facts.open_repairs, "plain"),
     ];
-    const of = (written) => facts.questions.filter((each) => each.written === written).map(questionRow);
+    const of = (written) =>
+      facts.questions.filter((each) => each.written === written).map(questionRow);
     const untimed = `${counted(facts.untimed, "submission")} may be late. ${settings.named ? "" : "Press s to see whose."}`;
     this.draw(
       h("h1", { html: facts.title }),
       `${counted(facts.students, "student")}. Use ↑, ↓ and Enter.`,
-      facts.untimed > 0 && h("div.note.warn", {}, untimed, facts.lateness.map((html) => h("p.small", { html }))),
+      facts.untimed > 0 &&
+        h(
+          "div.note.warn",
+          {},
+          untimed,
+          facts.lateness.map((html) => h("p.small", { html })),
+        ),
       section("Notebooks that need a person", queues.filter(Boolean)),
       section("Written answers", of(true)),
       section("Automatic marks", of(false)),
@@ -78,10 +103,26 @@ export class OverviewView extends List {
   }
 }
 
-function questionRow({ id, notebook, number, title, written, waiting, blank, missed, unexplained, by_hand }) {
+function questionRow({
+  id,
+  notebook,
+  number,
+  title,
+  written,
+  waiting,
+  blank,
+  missed,
+  unexplained,
+  by_hand,
+}) {
   const notes = written
     ? [blank && `${blank} blank`]
-    : [`${missed} missed`, blank && `${blank} blank`, by_hand && `${by_hand} changed`, waiting && `${waiting} undecided`];
+    : [
+        `${missed} missed`,
+        blank && `${blank} blank`,
+        by_hand && `${by_hand} changed`,
+        waiting && `${waiting} undecided`,
+      ];
   return row(
     { question: id },
     [h("span.soft.which", {}, `${notebook} ${number}`.trim()), h("span", { html: title })],

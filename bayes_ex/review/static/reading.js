@@ -19,8 +19,12 @@ export class Reading {
   }
 
   fetch(stack, count = AT_FIRST) {
-    const wanted = wordings(stack).slice(0, count).map(([answer]) => answer);
-    const missing = wanted.filter(({ wording }) => !this.#html.has(wording) && !this.#asked.has(wording));
+    const wanted = wordings(stack)
+      .slice(0, count)
+      .map(([answer]) => answer);
+    const missing = wanted.filter(
+      ({ wording }) => !this.#html.has(wording) && !this.#asked.has(wording),
+    );
     if (missing.length) {
       const answers = missing.map(({ id }) => id).join();
       const asked = get("work", withNames({ id: this.question.id, answers }))
@@ -35,7 +39,9 @@ export class Reading {
     for (const [wording, html] of Object.entries(found)) this.#html.set(wording, html);
     const inUse = new Set(this.stack?.map(({ wording }) => wording));
     const oldest = [...this.#html.keys()].slice(0, -KEPT);
-    oldest.filter((wording) => !inUse.has(wording)).forEach((wording) => this.#html.delete(wording));
+    oldest
+      .filter((wording) => !inUse.has(wording))
+      .forEach((wording) => this.#html.delete(wording));
   }
 
   // Resolves to false if an answer is no longer the one that was listed.
@@ -59,7 +65,11 @@ export class Reading {
     const more = wordings(this.stack).length - cards.length;
     if (this.question.written) cards.slice(1).forEach((card) => this.#compare(cards[0], card));
     const showMore = () => this.show(this.stack, this.count + AT_FIRST, this.count);
-    fill(this.element, cards, more > 0 && button(`Show more (${counted(more, "other version")})`, "", showMore));
+    fill(
+      this.element,
+      cards,
+      more > 0 && button(`Show more (${counted(more, "other version")})`, "", showMore),
+    );
     this.#choose(this.chosen);
   }
 
@@ -74,18 +84,33 @@ export class Reading {
 
   #card(answers, at) {
     const alone = this.shown.length === 1;
-    const names = answers.slice(0, MOST_NAMES).map((answer) =>
-      button(answer.student, "", () => this.takeOut([answer]), { className: "name", title: "Mark apart" }),
-    );
+    const names = answers
+      .slice(0, MOST_NAMES)
+      .map((answer) =>
+        button(answer.student, "", () => this.takeOut([answer]), {
+          className: "name",
+          title: "Mark apart",
+        }),
+      );
     const head = h(
       "header",
       {},
       !alone && h("span.small.soft", {}, counted(answers.length, "student")),
-      settings.named && [names, answers.length > MOST_NAMES && h("span.small.soft", {}, "and others")],
+      settings.named && [
+        names,
+        answers.length > MOST_NAMES && h("span.small.soft", {}, "and others"),
+      ],
       this.stack.length > 1 &&
-        button(alone ? "Take one out" : "Take out", "x", () => this.takeOut(this.part(at)), { className: "apart" }),
+        button(alone ? "Take one out" : "Take out", "x", () => this.takeOut(this.part(at)), {
+          className: "apart",
+        }),
     );
-    return h("article.card.wording", {}, head, h("div", { html: this.#html.get(answers[0].wording) }));
+    return h(
+      "article.card.wording",
+      {},
+      head,
+      h("div", { html: this.#html.get(answers[0].wording) }),
+    );
   }
 
   // A whole wording, or one student if the stack has only one wording.
@@ -102,7 +127,9 @@ export class Reading {
   #choose(chosen) {
     this.chosen = chosen;
     const cards = [...this.element.querySelectorAll(":scope > .wording")];
-    cards.forEach((card, at) => card.setAttribute("aria-current", at === chosen && cards.length > 1));
+    cards.forEach((card, at) =>
+      card.setAttribute("aria-current", at === chosen && cards.length > 1),
+    );
     cards.forEach((card, at) => card.classList.toggle("passed-over", at !== chosen));
     return cards[chosen];
   }
@@ -111,13 +138,17 @@ export class Reading {
   hasBeenRead() {
     if (!this.ready) return false;
     const floor = Math.min($(".moves").getBoundingClientRect().top, innerHeight);
-    const end = [...this.element.querySelectorAll(".own")].at(-1)?.getBoundingClientRect().bottom ?? 0;
-    return (this.seenToEnd ||= !this.question.written || this.shown.length === 1 || end <= floor + 4);
+    const end =
+      [...this.element.querySelectorAll(".own")].at(-1)?.getBoundingClientRect().bottom ?? 0;
+    return (this.seenToEnd ||=
+      !this.question.written || this.shown.length === 1 || end <= floor + 4);
   }
 
   readOn() {
     const floor = $(".moves").getBoundingClientRect().top;
-    const unread = [...this.element.children].find((card) => card.getBoundingClientRect().bottom > floor + 4);
+    const unread = [...this.element.children].find(
+      (card) => card.getBoundingClientRect().bottom > floor + 4,
+    );
     unread?.scrollIntoView({ block: "end" });
   }
 }

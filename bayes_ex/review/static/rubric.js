@@ -12,29 +12,49 @@ export function editRubric(view) {
   async function onsubmit(event) {
     event.preventDefault();
     const changed = lines.filter((each) => each.isChanged());
-    const faulty = changed.find(({ wanted }) => !(Math.abs(wanted().points) <= view.points && wanted().text));
+    const faulty = changed.find(
+      ({ wanted }) => !(Math.abs(wanted().points) <= view.points && wanted().text),
+    );
     if (faulty) {
       problem.textContent = `Give each item points from −${most} to ${most}, and say what earns it.`;
       return faulty.focus();
     }
     $("#dialog").close();
-    const saved = await Promise.all(changed.map(({ old, wanted }) => editItem(view.question.id, old, wanted(), view.place)));
+    const saved = await Promise.all(
+      changed.map(({ old, wanted }) => editItem(view.question.id, old, wanted(), view.place)),
+    );
     await view.refresh({ mine: true });
-    if (changed.length && saved.every(Boolean)) say("The rubric is saved, and every mark follows it. Press u to undo.");
+    if (changed.length && saved.every(Boolean))
+      say("The rubric is saved, and every mark follows it. Press u to undo.");
   }
 
   showDialog(
     "Rubric",
     h("p.soft", {}, "New points, or a removal, change the mark of everyone who has the item."),
-    h("form", { onsubmit }, lines.map(({ element }) => element), problem, h("button.primary", {}, "Save ", kbd("Enter"))),
-    h("p.small.soft", {}, `A mark is the sum of its items, kept from 0 to ${most}. An item may be negative.`),
+    h(
+      "form",
+      { onsubmit },
+      lines.map(({ element }) => element),
+      problem,
+      h("button.primary", {}, "Save ", kbd("Enter")),
+    ),
+    h(
+      "p.small.soft",
+      {},
+      `A mark is the sum of its items, kept from 0 to ${most}. An item may be negative.`,
+    ),
   );
   lines.at(-1).focus();
 }
 
 function line(view, old) {
   const shown = old ? number(old.points) : "";
-  const points = h("input", { name: "points", inputMode: "decimal", autocomplete: "off", value: shown });
+  const points = h("input", {
+    name: "points",
+    inputMode: "decimal",
+    autocomplete: "off",
+    value: shown,
+  });
   const text = h("input", { name: "text", autocomplete: "off", value: old?.text ?? "" });
   const remove = h("input", { name: "remove", type: "checkbox" });
   const before = text.value;
@@ -72,7 +92,11 @@ export function newerRubric(question) {
     {},
     h("strong", {}, "The key's rubric has changed"),
     h("p", {}, "This one is in use, so it stays. Edit it to take over what you want:"),
-    h("ul", {}, question.newer.map(([points, text]) => h("li", {}, `${number(points)}: ${text}`))),
+    h(
+      "ul",
+      {},
+      question.newer.map(([points, text]) => h("li", {}, `${number(points)}: ${text}`)),
+    ),
     button("Dismiss", "", keep),
   );
   return note;

@@ -52,13 +52,19 @@ function send(answers, decisions, place, seen, versions, outcome = {}) {
     what: describe(answers.length, decisions),
     send() {
       const sent = versions();
-      const changes = answers.map(({ id }, at) => ({ id, version: sent[at], decision: decisions[at] }));
+      const changes = answers.map(({ id }, at) => ({
+        id,
+        version: sent[at],
+        decision: decisions[at],
+      }));
       return post("marks", { changes, seen });
     },
     accepted(rows) {
       for (const row of rows) {
         const answer = known.get(row.id);
-        Object.assign(answer, isPending(row.id) ? { version: row.version } : row, { touched: now() });
+        Object.assign(answer, isPending(row.id) ? { version: row.version } : row, {
+          touched: now(),
+        });
       }
       outcome.accepted?.();
     },
@@ -87,7 +93,8 @@ export function editItem(question, old, wanted, place, undoable = true) {
     accepted(item) {
       editedAt = now();
       const back = old ?? { ...item, removed: true };
-      if (undoable) history.push({ place, undo: () => editItem(question, item, back, place, false) });
+      if (undoable)
+        history.push({ place, undo: () => editItem(question, item, back, place, false) });
     },
     dropped() {},
   });
@@ -177,9 +184,17 @@ function showAlerts() {
     $("#alerts"),
     [...troubles.values()].filter(Boolean).map((text) => h("p.note.bad", {}, text)),
     refusals.map((refusal, at) =>
-      h("p.note.bad", {}, h("span", {}, refusal.text), button("Go to it", !at && "a", () => attend(refusal))),
+      h(
+        "p.note.bad",
+        {},
+        h("span", {}, refusal.text),
+        button("Go to it", !at && "a", () => attend(refusal)),
+      ),
     ),
   );
 }
 
-addEventListener("beforeunload", (event) => (jobs.length || refusals.length) && event.preventDefault());
+addEventListener(
+  "beforeunload",
+  (event) => (jobs.length || refusals.length) && event.preventDefault(),
+);

@@ -3,7 +3,13 @@
 
 export const score = ({ decision, auto }) => decision.score ?? auto;
 
-const state = ({ decision: { score, ticks, comment, reason } }) => [ticks.length ? ticks : score, comment, reason];
+export const waits = ([answer]) => score(answer) === null;
+
+const state = ({ decision: { score, ticks, comment, reason } }) => [
+  ticks.length ? ticks : score,
+  comment,
+  reason,
+];
 
 export class Stacks {
   all = [];
@@ -16,7 +22,11 @@ export class Stacks {
 
   sort(answers) {
     const key = (answer) =>
-      JSON.stringify([this.#homes.get(answer.id), this.grouped ? answer.group : answer.id, state(answer)]);
+      JSON.stringify([
+        this.#homes.get(answer.id),
+        this.grouped ? answer.group : answer.id,
+        state(answer),
+      ]);
     this.all = [...Map.groupBy(answers, key).values()];
     this.all.forEach((stack) => this.setApart(stack));
   }
