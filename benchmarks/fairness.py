@@ -3,7 +3,7 @@
 Each run is one student's hidden cases and fresh random numbers. The answers run in this process,
 for speed, and are judged by the same keys as in grading.
 
-    python -m benchmarks.fairness [ASSIGNMENT ...] [--runs 10000] [--mistake-runs 300]
+    python -m benchmarks.fairness [ASSIGNMENT ...] [--runs 10000] [--mistake-runs 300] [--random]
 """
 
 import argparse
@@ -24,10 +24,11 @@ from bayes_ex.course import Course
 from bayes_ex.grading.assignment import KIT, Assignment
 from bayes_ex.grading.notebooks import model_answers
 from bayes_ex.grading.releasing import release
-from bayes_ex.questions import Random
+from bayes_ex.questions import Function, Random
 from bayes_ex.questions.evidence import attempt
 
 ROOT = Path(__file__).parents[1]
+TURNS = 100  # runs for each right answer, some of which are slow; the model answer does the rest
 
 
 @dataclass
@@ -82,19 +83,20 @@ def verdicts(question, functions, runs):
 
     with mock.patch("numpy.random.default_rng", seeded), contextlib.redirect_stdout(io.StringIO()):
         made = [make() for make in functions]
-        for run, function in zip(range(runs), itertools.cycle(made)):
+        turns = itertools.chain(made * TURNS, itertools.repeat(made[0]))
+        for run, function in zip(range(runs), turns, strict=False):
             random.seed(run)
             np.random.seed(run)
             cases = question.cases(run)
             yield question.judge(cases, [attempt(function, case.args) for case in cases])
 
 
-def measure(name, runs, mistake_runs, only=None):
+def measure(name, runs, mistake_runs, only=Function):
     assignment = load(name)
     (template,) = assignment.templates
     supplied = supplied_names(template)
     for question in assignment.key().questions.values():
-        if question.is_called and (not only or question.name in only):
+        if isinstance(question, only):
             right = [
                 model_answers(template)[question.name],
                 *right_answers(name).get(question.name, ()),
@@ -120,10 +122,12 @@ def main():
     parser.add_argument("assignments", nargs="*", default=Course.open(ROOT).assignments[:7])
     parser.add_argument("--runs", type=int, default=10_000)
     parser.add_argument("--mistake-runs", type=int, default=300)
-    parser.add_argument("--question", action="append")
+    parser.add_argument("--random", action="store_true", help="only the random procedures")
     options = parser.parse_args()
     for name in options.assignments:
-        for row in measure(name, options.runs, options.mistake_runs, options.question):
+        for row in measure(
+            name, options.runs, options.mistake_runs, Random if options.random else Function
+        ):
             kind = "random" if row.is_random else "function"
             counts = f"lost marks {row.caught}/{row.runs}"
             counts += "" if row.answer == "right" else f", named {row.named}/{row.runs}"
