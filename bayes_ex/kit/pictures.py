@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from IPython import get_ipython
 from IPython.display import display
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -24,6 +25,16 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
 }
 SKIPPED = "(The lesson's picture is not drawn during grading.)"
+
+# In a notebook that is opened again, JupyterLab prefers a dead widget to the still beside it, and
+# prints "model not found". This puts the still in the place of those words, and does nothing else.
+REOPENED = """<style>
+.jp-OutputArea-child:has(+ * #{id}) > .jupyter-widgets:not(:has(*)) {{
+  font-size: 0;
+  &::before {{ display: block; content: url("data:image/png;base64,{png}") }}
+  &::after {{ font-size: var(--jp-content-font-size1); content: "Run this cell for the controls." }}
+}}
+</style><span id="{id}"></span>"""
 
 Draw = Callable[..., Figure]
 
@@ -82,7 +93,11 @@ def explore(draw: Draw, **controls: Slider | Menu | Again) -> None:
 
     knobs = [_knob(control, functools.partial(redraw, name)) for name, control in controls.items()]
     box = widgets.VBox([*knobs, image, caption], layout={"align_items": "flex-start"})
-    display(box._repr_mimebundle_() | _still(png, draw), raw=True)
+    still = _still(png, draw)
+    display(box._repr_mimebundle_() | still, raw=True)
+    if hasattr(get_ipython(), "kernel"):
+        style = REOPENED.format(id=f"still-{box.model_id}", png=still["image/png"])
+        display({"text/html": style}, raw=True)
 
 
 def _knob(control: Slider | Menu | Again, changed: Callable[[Any], None]) -> Any:
