@@ -136,6 +136,7 @@ def _(log_current, log_proposed):
 
 
 also_spelt("min(0, log_proposed - log_current)")
+also_spelt("1 if log_proposed >= log_current else log_proposed - log_current")
 
 
 @from_logs.mistake("Leaving the log scale too early", passes=[ORDINARY])
@@ -178,6 +179,9 @@ def log_posterior_rise(
     return here - middle
 
 
+NEAR_THE_EDGES = [(0.001, 2, 9, 0.3, 0.25), (0.999, 5, 7, 0.6, 0.25)]
+
+
 def globe_model(rng: Rng) -> Args:
     waters, lands = rng.integers(3, 30, 2).tolist()
     p, prior_mean, prior_sd = rng.uniform([0.1, 0.55, 0.05], [0.4, 0.8, 0.2]).round(2).tolist()
@@ -189,7 +193,7 @@ posterior = Function(
     forms.number,
     log_posterior_rise,
     [
-        Part(INSIDE, globe_model, fixed=[(0.9, 5, 7, 0.3, 0.25)]),
+        Part(INSIDE, globe_model, fixed=[(0.9, 5, 7, 0.3, 0.25), *NEAR_THE_EDGES]),
         Part(ANYWHERE, globe_model, fixed=[(-0.2, 6, 10, 0.6, 0.2), (1.1, 6, 10, 0.6, 0.2)]),
     ],
     through=FROM_THE_MIDDLE,
@@ -235,6 +239,23 @@ def _(p, waters, tosses, prior_mean, prior_sd):
     return globe_log_likelihood(p, waters, tosses - waters) + prior
 
 
+@same_curve_as("Multiplying the logs")
+def _(p, waters, tosses, prior_mean, prior_sd):
+    """Likelihood and prior are multiplied, but their logs are not. Ask what the log of a product
+    is."""
+    log_prior = -((p - prior_mean) ** 2) / (2 * prior_sd**2)
+    return globe_log_likelihood(p, waters, tosses - waters) * log_prior if 0 < p < 1 else -np.inf
+
+
+@same_curve_as("Multiplying by the prior's variance")
+def _(p, waters, tosses, prior_mean, prior_sd):
+    """The prior's spread has ended up above the fraction bar, so a narrower prior counts for less.
+    Python reads `a / b * c` from left to right, so a denominator needs brackets."""
+    return (
+        globe_log_likelihood(p, waters, tosses - waters) - (p - prior_mean) ** 2 / 2 * prior_sd**2
+    )
+
+
 @posterior.mistake(
     "Not ruling out impossible values",
     passes=[INSIDE],
@@ -252,6 +273,7 @@ def _(p, *rest):
 
 HISTOGRAM, MOVES = "the histogram", "each step"
 PEAK = -2.0  # the log density at the mode: underflow is charged at acceptance_from_logs alone
+LOW_PEAK = -25.0  # for a single toss, so that a chain whose first height is made up never moves
 
 
 @dataclass(frozen=True)
@@ -260,9 +282,13 @@ class Globe:
     tosses: int
     parameters = 1
 
+    @property
+    def peak(self) -> float:
+        return LOW_PEAK if self.tosses == 1 else PEAK
+
     def log_density(self, points: Array) -> Array:
         p, mode = points[..., 0], self.waters / self.tosses
-        height = self._log_likelihood(p.clip(0, 1)) - self._log_likelihood(mode) + PEAK
+        height = self._log_likelihood(p.clip(0, 1)) - self._log_likelihood(mode) + self.peak
         return np.where(self.room(points) >= 0, height, -np.inf)
 
     def room(self, points: Array) -> Array:
@@ -283,6 +309,7 @@ class Gaussian:
     mean: list[float]
     correlation: float
     parameters = 2
+    peak = PEAK
 
     def log_density(self, points: Array) -> Array:
         scores = self.scores(points)
@@ -308,7 +335,7 @@ def adapt(metropolis):
                 return -math.inf
             return waters * math.log(p or 1) + lands * math.log(1 - p or 1)
 
-        shift = {PEAK} - log_likelihood(waters / tosses)
+        shift = ({LOW_PEAK} if tosses == 1 else {PEAK}) - log_likelihood(waters / tosses)
 
         def log_density(p):
             return log_likelihood(p if type(p) is float else np.asarray(p).item()) + shift
@@ -596,10 +623,12 @@ def in_either_sampler(name: str, **how: Any) -> Callable[..., Any]:
     return lambda wrong: sampler.mistake(name, **how)(sampler_2d.mistake(name, **how)(wrong))
 
 
+def stays_high_without_repeats(run: Run) -> bool:
+    return run.moved[1:].all() and run.target.log_density(run.chain).mean() > run.target.peak - 2
+
+
 @in_either_sampler(
-    "Keeping only the accepted draws",
-    when=has(lambda run: run.moved[1:].all() and run.target.log_density(run.chain).mean() > -4),
-    passes=[MATCHES],
+    "Keeping only the accepted draws", when=has(stays_high_without_repeats), passes=[MATCHES]
 )
 def _(log_density, start, step_size, steps):
     """No position is ever repeated. A rejection is a draw too: the chain stays put, and that is
@@ -635,8 +664,8 @@ def _(log_density, start, step_size, steps):
 
 @in_either_sampler(INVERTED, when=follows(accept=by_inverted_ratio))
 def _(log_density, start, step_size, steps):
-    """The chain takes every downhill step and hesitates to climb, so it runs away from the
-    plausible values. Check which height is compared with which."""
+    """The chain would rather go downhill than climb, so it runs away from the plausible values.
+    Check which height is compared with which, and which way round the test is."""
     return walk(log_density, start, step_size, steps, accept=by_inverted_ratio)
 
 
@@ -763,12 +792,15 @@ def short_chain(rng: Rng) -> Args:
     return (np.repeat(values, rng.integers(2, 6, 6)),)
 
 
+NEVER_MOVES, ALWAYS_MOVES = np.full(5, 0.4), np.array([0.2, 0.5, 0.3, 0.6])
+CREEPS_AND_RETURNS = np.array([0.3, 0.3, 0.3002, 0.3002, 0.3, 0.7, 0.7, 0.7])
+
 rate = Function(
     "acceptance_rate",
     forms.probability,
     inference.acceptance_rate,
-    [Part("chains", short_chain, fixed=[(np.full(5, 0.4),), (np.array([0.2, 0.5, 0.3, 0.6]),)])],
-    checked="Other chains, among them one that never moves and one that always does.",
+    [Part("chains", short_chain, fixed=[(NEVER_MOVES,), (ALWAYS_MOVES,), (CREEPS_AND_RETURNS,)])],
+    checked="Other chains, among them ones that never move, always move, or go back to a position.",
 )
 
 
@@ -781,9 +813,21 @@ def _(chain):
 
 @rate.mistake("Counting the first position as a move")
 def _(chain):
-    """This is the share of distinct values. The first of them was not reached by any of the steps
-    that you can see, so count changes between neighbours."""
-    return len(set(chain)) / len(chain)
+    """The first position was not reached by any of the steps that you can see, so it is neither a
+    move nor a step."""
+    return (1 + np.count_nonzero(np.diff(chain))) / len(chain)
+
+
+def counts_values(answer: Array, chain: Array) -> bool:
+    shares = [(len(set(chain)) - i) / (len(chain) - j) for i in (0, 1) for j in (0, 1)]
+    return bool(np.isclose(answer, shares).any())
+
+
+@rate.mistake("Counting distinct values", when=counts_values)
+def _(chain):
+    """A chain that goes back to an earlier position has moved, though it shows no new value.
+    Compare each position with the one just before it."""
+    return (len(set(chain)) - 1) / (len(chain) - 1)
 
 
 @rate.mistake("Giving the rejection rate")
@@ -855,6 +899,19 @@ def _(chains, warm_up):
     return chains[:, :warm_up].mean()
 
 
+@warm_up_mean.mistake("Dropping one draw too many")
+def _(chains, warm_up):
+    """Python counts from 0, so the draw whose index is `warm_up` already lies past the warm-up."""
+    return chains[:, warm_up + 1 :].mean()
+
+
+@warm_up_mean.mistake("Dropping chains instead of draws")
+def _(chains, warm_up):
+    """The first index of the array picks chains, so the cut left none to average. The steps run
+    along the second."""
+    return chains[warm_up:].mean()
+
+
 def halves(chains: Array) -> Array:
     return np.vstack(np.hsplit(chains, 2))
 
@@ -907,6 +964,13 @@ def _(chains):
     return rhat_of(halves(chains), 0, 0)
 
 
+@rhat.mistake("Taking n for the length of a whole chain")
+def _(chains):
+    """After the cut, each half counts as a chain of its own, and $n$ is the length of a half."""
+    pieces, n = halves(chains), chains.shape[1]
+    return np.sqrt(rhat_of(pieces) ** 2 + 1 / n)
+
+
 def until_negative(autocorrelations: Array) -> Array:
     return autocorrelations[np.cumprod(autocorrelations >= 0) == 1]
 
@@ -952,6 +1016,20 @@ def _(n_draws, autocorrelations):
     """Keeping the positive noise and dropping the negative makes the sum too large. Nothing after
     the first negative value counts."""
     return n_draws / (1 + 2 * sum(value for value in autocorrelations if value > 0))
+
+
+@effective_size.mistake("Stopping one lag too late")
+def _(n_draws, autocorrelations):
+    """The first negative value is the sign that the noise has begun, and is itself left out."""
+    count = len(until_negative(autocorrelations))
+    return n_draws / (1 + 2 * autocorrelations[: count + 1].sum())
+
+
+@effective_size.mistake("Summing nothing when no lag is negative")
+def _(n_draws, autocorrelations):
+    """When no value is negative, all of them count. A search such as `np.argmax` gives 0 when it
+    finds nothing, just as if the very first value had been negative."""
+    return n_draws / (1 + 2 * autocorrelations[: np.argmax(autocorrelations < 0)].sum())
 
 
 trusted = Choice(

@@ -105,6 +105,19 @@ def test_other_faults_lose_marks_and_borrow_no_name(way):
     assert "chain" in found.message
 
 
+def test_a_made_up_first_height_loses_marks():
+    def metropolis(log_density, start, step_size, steps):
+        chain, height = [start], 0
+        for _ in range(steps):
+            proposal = random.gauss(chain[-1], step_size)
+            moves = by_ratio(height, log_density(proposal))
+            height = log_density(proposal) if moves else height
+            chain.append(proposal if moves else chain[-1])
+        return chain
+
+    assert verdict(KEY["sampler"], metropolis).credit < 1
+
+
 def test_a_right_chain_is_accused_less_often_than_the_stated_risk():
     run, rng = KEY["Run"], np.random.default_rng(0)
     target = KEY["Globe"](1, 3)
