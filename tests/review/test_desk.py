@@ -184,6 +184,7 @@ def test_two_tas_lose_nothing(sit, course):
     first.saved()
     second.press("2", "3", "Space")
     second.sees("#alerts", "has 1 from Simulated TA")
+    expect(second.page.locator("#saved")).not_to_have_text("Saving…")
     assert given(course, *GROUP) == [1, 1, 1]
     second.press("a")
     second.sees(".total", "Marked by Simulated TA")

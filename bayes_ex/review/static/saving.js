@@ -9,7 +9,7 @@ const known = new Map(); // every answer that a view has listed, by id
 const jobs = [];
 const history = [];
 const troubles = new Map();
-const refusals = [];
+let refusals = [];
 let clock = 0;
 let editedAt = 0;
 
@@ -174,7 +174,9 @@ export function report(source, text) {
 
 export function attend(refusal = refusals[0]) {
   if (!refusal) return;
-  refusals.splice(refusals.indexOf(refusal), 1);
+  // A run of keys on one answer may have been refused more than once.
+  const there = JSON.stringify(refusal.place);
+  refusals = refusals.filter(({ place }) => JSON.stringify(place) !== there);
   showAlerts();
   hooks.go(refusal.place);
 }
