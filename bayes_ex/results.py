@@ -1,5 +1,6 @@
 """What grading finds out about a notebook: plain values, passed on to the records and pages."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,12 @@ class Result:
     got: str = ""  # what the answer gave, or the error with the student's own line
     expected: str = ""  # for staff, unless the instructor releases the answers
     signature: str = ""  # equal for answers that return the same on the shared cases
+
+    @classmethod
+    def from_json(cls, stored: str) -> "Result":
+        fields = json.loads(stored)
+        nested = {"cells": tuple(fields["cells"]), "parts": tuple(map(tuple, fields["parts"]))}
+        return cls(**fields | nested)
 
     @property
     def summary(self) -> str:

@@ -1,10 +1,7 @@
 """What one student's page shows, and what it keeps back."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from markupsafe import Markup
 
@@ -13,6 +10,7 @@ from ..errors import UserError
 from ..grading.assignment import supplied_files
 from ..grading.template import Template
 from ..records import Mark, Sheet, Standing
+from ..records.notebooks import executed_cells
 from ..results import Flag, Result
 from .cells import Cell, cells
 from .layout import render
@@ -93,7 +91,7 @@ def compose(
 ) -> str:
     released = _released(course, standing.assignment)
     folder = course.folder("autograded", standing.assignment, standing.student)
-    executed = _read_cells(folder / f"{sheet.name}.ipynb")
+    executed = executed_cells(folder / f"{sheet.name}.ipynb")
     asked = [question for question in questions(template) if question.id in sheet.marks]
     illustrated = any("![" in q.prompt or "<img" in q.prompt for q in asked)
     pictures = Pictures(supplied_files(course, standing.assignment) if illustrated else {})
@@ -138,13 +136,6 @@ def _released(course: Course, assignment: str) -> bool:
     if setting not in (True, False, None):
         raise UserError(f"In {CONFIG}, release_answers is {setting!r}. Set it to True or False.")
     return bool(setting)
-
-
-def _read_cells(path: Path) -> list[Any]:
-    try:
-        return json.loads(path.read_bytes())["cells"]
-    except (FileNotFoundError, ValueError):
-        return []  # the gradebook has the answers' text
 
 
 def _answer(question: Question, result: Result, executed: Sequence[Cell]) -> Markup:

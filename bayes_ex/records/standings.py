@@ -32,11 +32,7 @@ class Mark:
     @cached_property
     def result(self) -> Result | None:
         """Only where the standings were read with their details."""
-        if not self.stored:
-            return None
-        fields = json.loads(self.stored)
-        nested = {"cells": tuple(fields["cells"]), "parts": tuple(map(tuple, fields["parts"]))}
-        return Result(**fields | nested)
+        return Result.from_json(self.stored) if self.stored else None
 
 
 @dataclass

@@ -83,8 +83,7 @@ class Graded:
 
     @cached_property
     def result(self) -> Result:
-        fields = json.loads(self.stored)
-        return Result(**fields | {"cells": tuple(fields["cells"])})
+        return Result.from_json(self.stored)
 
     @cached_property
     def flags(self) -> list[Flag]:

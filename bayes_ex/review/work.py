@@ -1,6 +1,5 @@
 """A student's work on a question, read from the autograded notebook."""
 
-import json
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from ..pages import cells
 from ..pages.feedback_page import OUTCOMES
 from ..pages.questions import Question
 from ..records.marks import owner, read_sheet
+from ..records.notebooks import executed_cells
 from .desk import Desk
 from .fragments import render
 from .grouping import Wording
@@ -22,13 +22,6 @@ from .places import Graded
 class Likeness:
     wording: str  # equal for answers that look the same in every way
     near: Wording | None = None  # None if it is never grouped with another wording
-
-
-def _cells(path: Path) -> list[Any]:
-    try:
-        return json.loads(path.read_bytes())["cells"]
-    except (FileNotFoundError, ValueError):
-        return []
 
 
 def _own(question: Question, graded: Graded, executed: list[Any]) -> list[Any]:
@@ -58,7 +51,7 @@ def likeness(question: Question, graded: Graded) -> Likeness:
 
 @lru_cache(maxsize=20_000)
 def _written(path: Path, _modified: int, places: tuple[int, ...], text: str) -> Likeness:
-    executed = _cells(path)
+    executed = executed_cells(path)
     own = [executed[index] for index in places if index < len(executed)]
     if not own:
         return Likeness(digest(path, text))
@@ -86,7 +79,7 @@ def _apart_from_count(output: dict[str, Any]) -> Any:
 
 
 def show(question: Question, graded: Graded, named: bool, with_flags: bool = True) -> str:
-    executed = _cells(graded.notebook)
+    executed = executed_cells(graded.notebook)
     result = graded.result
     is_task = question.cell.is_manual and not question.answers
     disputed = any(flag.question for flag in graded.flags)
@@ -123,6 +116,8 @@ def _rivals(question: Question, graded: Graded, executed: list[Any]) -> list[Any
 def whole_notebook(desk: Desk, sheet: str) -> dict[str, Any]:
     assignment, student = owner(desk.book, sheet)
     name = read_sheet(desk.book, sheet).name
-    executed = _cells(desk.course.folder("autograded", assignment, student) / f"{name}.ipynb")
+    executed = executed_cells(
+        desk.course.folder("autograded", assignment, student) / f"{name}.ipynb"
+    )
     ids = [cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") for cell in executed]
     return {"name": name, "ids": ids, "html": cells.cells(executed)}
