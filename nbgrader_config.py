@@ -5,6 +5,10 @@ use_bayes_ex(c, __file__)
 
 c.CourseDirectory.course_id = "bayes"
 
+# Students on other accounts need an exchange outside this folder:
+#
+# c.Exchange.root = "/srv/exchange"
+
 # Deadlines, and limits on students' code. Set them for the course or for one assignment:
 #
 # c.BayesEx.time_zone = "Europe/London"

@@ -73,6 +73,8 @@ class GenerateFeedback(Plugin):
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):
+    src_path: str  # a pattern for the students' feedback folders
+
     def copy_files(self) -> None:
         places = self.coursedir
         course = Course.configured(Path(places.root), self.config)

@@ -8,6 +8,8 @@ import subprocess
 import sys
 import threading
 
+import matplotlib
+
 from tests.helpers import ENV
 
 PATIENCE = 120_000  # milliseconds; every wait is on a condition
@@ -29,6 +31,7 @@ def serving(folder, home):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     env = {name: value for name, value in ENV.items() if not name.startswith(("JUPYTER", "XDG"))}
+    env["MPLCONFIGDIR"] = matplotlib.get_cachedir()  # listing the fonts again takes seconds
     token = secrets.token_hex()
     command = [
         *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),

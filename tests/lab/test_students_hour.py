@@ -43,15 +43,15 @@ NOT_PASSING = ["positive_predictive_value", "outbreak_ppv"]
 
 
 @pytest.fixture
-def lab(course, visit, tmp_path):  # noqa: F811
+def seen(course, visit, tmp_path):  # noqa: F811
     with serving(course.root, home=tmp_path) as address:
-        seen = visit(address, viewport={"width": 1600, "height": 1000})
-        yield Lab(seen.page)
-        seen.page.close()
-    assert not seen.requests
+        opened = visit(address)
+        yield opened
+        opened.page.close()
 
 
-def test_from_release_to_feedback(course, lab, tmp_path):
+def test_from_release_to_feedback(course, seen, tmp_path):
+    lab = Lab(seen.page)
     cells = fetch(course, lab)
     answer(lab, cells)
     move_a_slider(lab, cells["population_explorer"])
@@ -61,8 +61,11 @@ def test_from_release_to_feedback(course, lab, tmp_path):
     lab.press("Submit")
     lab.panel.locator("#submitted_assignments_list .nested_list_item").wait_for()
     grade_three_ways(course, lab, tmp_path)
+    assert not seen.requests
     mark_and_release(course, lab)
+    seen.requests.clear()  # nbgrader's own marking page asks for MathJax
     read_feedback(lab)
+    assert not seen.requests
 
 
 def fetch(course, lab):
