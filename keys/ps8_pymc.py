@@ -69,6 +69,7 @@ class Slip:
     posterior: Callable[[int, int, float, float], Beta]
     prior: str = "alpha={a}, beta={b}"
     likelihood: str = "n={trials}, p=p, observed={successes}"
+    is_slight: bool = False  # then the draws alone cannot show it
 
     def model(self, **data: Any) -> str:
         lines = ["with pm.Model() as model:", f'    p = pm.Beta("p", {self.prior})']
@@ -104,10 +105,11 @@ STAYS_FLAT = Slip(
 )
 EXAMPLE_PRIOR = Slip(
     "Keeping the example's prior",
-    "The seed example's Beta(2, 2) favours values near one half. A flat prior gives every "
-    "proportion the same density.",
+    "This is the posterior for the seed example's prior, Beta(2, 2), which mildly favours values "
+    "near one half. The question asks for another.",
     lambda successes, trials, a, b: Beta(2, 2).update(successes, trials),
     prior="alpha=2, beta=2",
+    is_slight=True,
 )
 FIXED_DATA = Slip(
     "Building 24 of 36 into the model",
@@ -128,7 +130,8 @@ DATA_TWICE = Slip(
     "The prior has been updated by hand, and then PyMC updates it again, so the posterior is too "
     "narrow. The prior in a model is what you believed before the data.",
     lambda successes, trials, a, b: Beta(a, b).update(2 * successes, 2 * trials),
-    prior="alpha={a} + {successes}, beta={b} + {trials} - {successes}",
+    # PyMC stores small whole numbers in 8 bits, and the sum of these two would overflow.
+    prior="alpha=float({a} + {successes}), beta=float({b} + {trials} - {successes})",
 )
 ALL_WORDS = Slip(
     "Fitting all 130 words",
@@ -136,6 +139,14 @@ ALL_WORDS = Slip(
     "after only its first 20 words.",
     lambda successes, trials, a, b: Beta(a, b).update(int(stress_shifted.sum()), 130),
     likelihood="n=130, p=p, observed=stress_shifted.sum()",
+)
+FROM_ONE = Slip(
+    "Counting the words from 1",
+    "The first word is missing. Python counts from 0, unlike R, and a slice stops just before its "
+    "second number.",
+    lambda successes, trials, a, b: Beta(a, b).update(*counted(stress_shifted[1:20])),
+    likelihood="n=19, p=p, observed=stress_shifted[1:20].sum()",
+    is_slight=True,
 )
 
 
@@ -194,7 +205,7 @@ diatones_model = Function(
     checked=f"{CURVE}, for other words and other priors.",
 )
 
-for slip in (NO_DATA, OTHER_OUTCOME, STAYS_FLAT, SHAPES_SWAPPED, DATA_TWICE):
+for slip in (NO_DATA, OTHER_OUTCOME, STAYS_FLAT, SHAPES_SWAPPED, DATA_TWICE, EXAMPLE_PRIOR):
     written = slip.model(successes="shifted.sum()", trials="len(shifted)", a="a", b="b")
     slip.add_to(
         diatones_model,
@@ -210,7 +221,7 @@ DRAWS = 2000  # what the notebook's SETTINGS give
 
 
 def brief(posterior: Beta, observed: bool = True) -> list[float]:
-    return [posterior.mean, posterior.sd, DRAWS, observed]
+    return [posterior.mean, posterior.sd, DRAWS, observed, posterior.a, posterior.b]
 
 
 def misfit(answer: Array, exact: Beta) -> str | None:
@@ -218,7 +229,7 @@ def misfit(answer: Array, exact: Beta) -> str | None:
 
     The limit on the mean is also about half of the gap between the two priors' posteriors.
     """
-    mean, sd, draws, _ = answer
+    mean, sd, draws, _, a, b = answer
     if draws < FEWEST_DRAWS:
         return (
             f"The fit holds {draws:.0f} draws, and the question asks for {FEWEST_DRAWS:,} or more."
@@ -230,10 +241,22 @@ def misfit(answer: Array, exact: Beta) -> str | None:
     if not abs(sd / exact.sd - 1) < 7 * error:
         side = "widely" if sd > exact.sd else "narrowly"
         return f"The draws spread too {side} for chance. Check the data and the prior."
+    # A model that turns off PyMC's log-odds transform records shapes that are both 1 lower.
+    if a and not (has_shapes(answer, exact) or has_shapes(answer + 1, exact)):
+        return (
+            f"The sampler was given a Beta({a:g}, {b:g}) posterior, which is near the right one "
+            "but not the same. Check the data and the prior."
+        )
     return None
 
 
-def fits(posterior: Beta, answer: Array) -> bool:
+def has_shapes(answer: Array, posterior: Beta) -> bool:
+    return np.allclose(answer[4:], [posterior.a, posterior.b], rtol=0, atol=0.01)
+
+
+def fits(posterior: Beta, is_slight: bool, answer: Array) -> bool:
+    if is_slight or answer[4]:
+        return has_shapes(answer, posterior)
     return not misfit(answer, posterior)
 
 
@@ -251,16 +274,17 @@ def fit_of(name: str, data: tuple[int, int], a: float, b: float, *slips: Slip) -
         verify=lambda answer: misfit(answer, exact),
         through="from bayes_kit.fits import in_brief as adapt",
         checked="The mean and standard deviation of your draws, which must match the exact "
-        "posterior's within Monte Carlo error; their number; and whether the model has data.",
+        "posterior's within Monte Carlo error; their number; whether the model has data; and "
+        "the two shapes of the beta whose log density the sampler recorded.",
     )
-    for slip in (NO_DATA, OTHER_OUTCOME, *slips):
+    for slip in (NO_DATA, OTHER_OUTCOME, EXAMPLE_PRIOR, *slips):
         theirs = slip.posterior(*data, a, b)
         has_data = slip is not NO_DATA
         model = slip.model(successes=data[0], trials=data[1], a=a, b=b)
         slip.add_to(
             question,
             partial(brief, theirs, has_data),
-            when=partial(fits, theirs) if has_data else saw_no_data,
+            when=partial(fits, theirs, slip.is_slight) if has_data else saw_no_data,
             code=f"{model}    {name} = pm.sample(**SETTINGS)\n",
         )
     return question
@@ -269,10 +293,12 @@ def fit_of(name: str, data: tuple[int, int], a: float, b: float, *slips: Slip) -
 ALL, FIRST_20 = counted(stress_shifted), counted(stress_shifted[:20])
 
 globe_fit = fit_of("globe_fit", (24, 36), 1, 1)
-flat_fit = fit_of("flat_fit", ALL, 1, 1)
-cautious_fit = fit_of("cautious_fit", ALL, 5, 5, STAYS_FLAT)
-early_flat_fit = fit_of("early_flat_fit", FIRST_20, 1, 1, ALL_WORDS)
-early_cautious_fit = fit_of("early_cautious_fit", FIRST_20, 5, 5, STAYS_FLAT, ALL_WORDS)
+flat_fit = fit_of("flat_fit", ALL, 1, 1, DATA_TWICE)
+cautious_fit = fit_of("cautious_fit", ALL, 5, 5, STAYS_FLAT, DATA_TWICE)
+early_flat_fit = fit_of("early_flat_fit", FIRST_20, 1, 1, ALL_WORDS, FROM_ONE, DATA_TWICE)
+early_cautious_fit = fit_of(
+    "early_cautious_fit", FIRST_20, 5, 5, STAYS_FLAT, ALL_WORDS, FROM_ONE, DATA_TWICE
+)
 
 
 # Working with a fit

@@ -10,7 +10,7 @@ from .forms import Numbers
 from .pictures import BLUE, GREY, ORANGE, picture
 
 model_form = Numbers("a `pm.Model` whose one continuous unknown is a probability", (None,))
-fit_form = Numbers("a fit, as `pm.sample` returns it", (4,))
+fit_form = Numbers("a fit, as `pm.sample` returns it", (6,))
 FEWEST_DRAWS = 1000
 
 # From Sonderegger's Regression Modeling for Linguistic Data. The first six words are in his order;
@@ -47,12 +47,33 @@ def draws_of(fit: Any) -> np.ndarray:
     return draws.reshape(len(draws), -1)
 
 
+def sampled_shapes(fit: Any) -> tuple[float, float]:
+    """The shapes of the beta whose log density the sampler recorded, or zeros if it is none.
+
+    NUTS works on the log-odds, where that density is a log p + b log(1 - p) and a constant.
+    """
+    p = draws_of(fit).ravel()
+    heights = np.ravel(getattr(fit, "sample_stats", {}).get("lp", []))
+    if len(heights) != len(p) or len(set(p)) < 10 or not np.all((p > 0) & (p < 1)):
+        return 0, 0
+    terms = np.column_stack([np.log(p), np.log1p(-p), np.ones(len(p))])
+    a, b, _ = weights = np.linalg.lstsq(terms, heights, rcond=None)[0]
+    is_beta = min(a, b) > 0 and np.abs(terms @ weights - heights).max() < 1e-7
+    return (round(a, 3), round(b, 3)) if is_beta else (0, 0)
+
+
 def in_brief(fit: Any) -> Any:
-    """The mean, the standard deviation and the number of a fit's draws, and whether it saw data."""
+    """The draws' mean, standard deviation and number, whether there were data, and the shapes."""
     if not hasattr(fit, "posterior"):
         return _unreadable(fit)
     draws = draws_of(fit)
-    return [draws.mean(), draws.std(), draws.size, hasattr(fit, "observed_data")]
+    return [
+        draws.mean(),
+        draws.std(),
+        draws.size,
+        hasattr(fit, "observed_data"),
+        *sampled_shapes(fit),
+    ]
 
 
 def has_enough_draws(brief: np.ndarray) -> bool:

@@ -95,6 +95,27 @@ def test_a_fit_needs_enough_draws_and_the_right_spread():
     assert "narrowly" in verdict("globe_fit", fit_from(Beta(100, 52))).message
 
 
+def recorded(a, b, shapes=None):
+    """A fit with the log density of each draw, as NUTS records it."""
+    p = np.random.default_rng(0).beta(a, b, (2, 1000))
+    first, second = shapes or (a, b)
+    heights = first * np.log(p) + second * np.log1p(-p) - 3
+    return az.from_dict({"p": p}, sample_stats={"lp": heights}, observed_data={"y": [1]})
+
+
+def test_a_slip_within_monte_carlo_error_shows_in_the_recorded_density():
+    assert verdict("globe_fit", recorded(25, 13)).status == "right"
+    assert verdict("globe_fit", recorded(26, 14)).mistake.name == "Keeping the example's prior"
+    nineteen_words = verdict("early_flat_fit", recorded(7, 14))
+    assert (nineteen_words.credit, nineteen_words.mistake) == (0, None)
+    assert "Beta(7, 14)" in nineteen_words.message
+
+
+@pytest.mark.parametrize("shapes", [(24, 12), (-25, -13)], ids=["untransformed", "an energy"])
+def test_a_density_recorded_on_another_scale_is_not_held_against_a_fit(shapes):
+    assert verdict("globe_fit", recorded(25, 13, shapes)).status == "right"
+
+
 def test_arviz_containers_and_rounded_summaries_are_read():
     def from_summary(fit):
         return az.summary(fit, hdi_prob=0.95, kind="stats").loc["p", ["hdi_2.5%", "hdi_97.5%"]]
