@@ -53,7 +53,9 @@ def start_course(folder: Path, only: str = "*") -> Course:
         litter = shutil.ignore_patterns(KIT, ".*", "__pycache__")
         shutil.copytree(BUNDLED / "source" / key.stem, folder / "source" / key.stem, ignore=litter)
     course_id = re.sub(r"[^\w-]+", "_", folder.resolve().name)
-    config = (BUNDLED / CONFIG).read_text("utf-8").replace('"bayes"', f'"{course_id}"')
+    config = (
+        Path(__file__).with_name("config.txt").read_text("utf-8").replace("COURSE_ID", course_id)
+    )
     (folder / CONFIG).write_text(config, "utf-8")
     write_whole(folder / REHEARSAL / CONFIG, REHEARSAL_CONFIG.encode())
     (folder / EXCHANGE).mkdir(exist_ok=True)  # without it the formgrader has no Release button
