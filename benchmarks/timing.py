@@ -27,7 +27,7 @@ class Cost:
 
 
 def compile_bytecode():
-    for folder in (sysconfig.get_path("purelib"), sysconfig.get_path("stdlib"), *bayes_ex.__path__):
+    for folder in (sysconfig.get_path("purelib"), *bayes_ex.__path__):
         compileall.compile_dir(folder, quiet=2, workers=0)
 
 

@@ -3,12 +3,13 @@
 import re
 from functools import lru_cache
 from html import escape
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
 LONGEST = 3_000
+DEEPEST = 50  # braces
 # Macros can expand without end.
 DEFINITION = re.compile(r"\\(?:def|let|(?:re)?new(?:command|environment)|DeclareMathOperator)")
 ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|align|eqnarray\*?|gather(?:ed|\*)?)\}")
@@ -24,7 +25,7 @@ ENTITY = re.compile(r"&amp;(#x[0-9A-Fa-f]{1,6};)")
 def mathml(tex: str, display: bool) -> str:
     """Still to be cleaned. TeX that cannot be set is shown as it was typed."""
     as_typed = f"<code>{escape(tex)}</code>"
-    if len(tex) > LONGEST or DEFINITION.search(tex):
+    if len(tex) > LONGEST or DEFINITION.search(tex) or _depth(tex) > DEEPEST:
         return as_typed
     try:
         known = ALIGNED.sub(r"\1{align*}", EQUATION.sub("", tex))
@@ -37,6 +38,12 @@ def mathml(tex: str, display: bool) -> str:
         return ENTITY.sub(r"&\1", tostring(tree, encoding="unicode"))
     except Exception:
         return as_typed
+
+
+def _depth(tex: str) -> int:
+    return max(
+        accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", tex)), default=0
+    )
 
 
 def _space(row: Element) -> None:
