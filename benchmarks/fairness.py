@@ -3,7 +3,7 @@
 Each run is one student's hidden cases and fresh random numbers. The answers run in this process,
 for speed, and are judged by the same keys as in grading.
 
-    python -m benchmarks.fairness [ASSIGNMENT ...] [--runs 10000] [--mistake-runs 300] [--random]
+    python -m benchmarks.fairness [ASSIGNMENT ...] [--runs N] [--mistake-runs N] [--question NAME]
 """
 
 import argparse
@@ -24,7 +24,7 @@ from bayes_ex.course import Course
 from bayes_ex.grading.assignment import KIT, Assignment
 from bayes_ex.grading.notebooks import model_answers
 from bayes_ex.grading.releasing import release
-from bayes_ex.questions import Function, Random
+from bayes_ex.questions import Random
 from bayes_ex.questions.evidence import attempt
 
 ROOT = Path(__file__).parents[1]
@@ -91,12 +91,12 @@ def verdicts(question, functions, runs):
             yield question.judge(cases, [attempt(function, case.args) for case in cases])
 
 
-def measure(name, runs, mistake_runs, only=Function):
+def measure(name, runs, mistake_runs, only=None):
     assignment = load(name)
     (template,) = assignment.templates
     supplied = supplied_names(template)
     for question in assignment.key().questions.values():
-        if isinstance(question, only):
+        if question.is_called and (not only or question.name in only):
             right = [
                 model_answers(template)[question.name],
                 *right_answers(name).get(question.name, ()),
@@ -122,12 +122,10 @@ def main():
     parser.add_argument("assignments", nargs="*", default=Course.open(ROOT).assignments[:7])
     parser.add_argument("--runs", type=int, default=10_000)
     parser.add_argument("--mistake-runs", type=int, default=300)
-    parser.add_argument("--random", action="store_true", help="only the random procedures")
+    parser.add_argument("--question", action="append", help="only this one")
     options = parser.parse_args()
     for name in options.assignments:
-        for row in measure(
-            name, options.runs, options.mistake_runs, Random if options.random else Function
-        ):
+        for row in measure(name, options.runs, options.mistake_runs, options.question):
             kind = "random" if row.is_random else "function"
             counts = f"lost marks {row.caught}/{row.runs}"
             counts += "" if row.answer == "right" else f", named {row.named}/{row.runs}"
