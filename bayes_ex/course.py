@@ -17,6 +17,7 @@ from traitlets.config.loader import PyFileConfigLoader
 from .errors import UserError
 
 CONFIG = "nbgrader_config.py"
+UNDECODED = re.compile("[\ud800-\udfff]")  # bytes of a name that are no UTF-8; SQLite refuses them
 
 # Each can be set for the course, as c.BayesEx.NAME, or in c.BayesEx.assignments[ASSIGNMENT].
 LIMITS = ("seconds", "memory_mb", "output_kb", "disk_mb", "processes")
@@ -101,6 +102,21 @@ class Course:
         raise UserError(f"There is no assignment {typed!r}. {suggest(name, self.assignments)}")
 
     def submitters(self, assignment: str) -> list[str]:
+        return [student for student in self._students(assignment) if not UNDECODED.search(student)]
+
+    def misplaced(self, assignment: str) -> list[Path]:
+        """Work for this assignment that grading would pass over, because of its path."""
+        present = self._students(assignment)
+        found = [self.folder("submitted", assignment, s) for s in present if UNDECODED.search(s)]
+        for student in set(self._students(".")) - set(present):
+            found += [
+                self.folder("submitted", name, student)
+                for name in _names(self.folder("submitted", "\0", student), files=True)
+                if name.lower() in [f"{assignment.lower()}{end}" for end in ("", ".ipynb", ".zip")]
+            ]
+        return sorted(found)
+
+    def _students(self, assignment: str) -> list[str]:
         left_out = self.config.CourseDirectory.get("student_id_exclude", "").split(",")
         return [s for s in _names(self.folder("submitted", assignment, "\0")) if s not in left_out]
 
@@ -130,11 +146,12 @@ def _read_config(path: Path) -> Config:
         raise UserError(f"{path} fails with {type(error).__name__}: {error}. Fix it.") from error
 
 
-def _names(pattern: Path) -> list[str]:
-    """What stands for the NUL in the existing paths that match."""
+def _names(pattern: Path, files: bool = False) -> list[str]:
+    """What stands for the NUL in the existing folders that match, or in any such paths."""
     before, _, after = str(pattern).partition("\0")
-    found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}/")  # noqa: PTH207
-    name = re.compile(f"{re.escape(before)}(.*){re.escape(after)}/", re.DOTALL)
+    after += "" if files else "/"
+    found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
+    name = re.compile(f"{re.escape(before)}(.*){re.escape(after)}", re.DOTALL)
     return sorted(match[1] for path in found if (match := name.fullmatch(path)))
 
 

@@ -21,6 +21,7 @@ from .grading.finding.snapshots import RECEIPTS
 from .pages import feedback
 from .records import Gradebook
 from .workflow.classes import grade_here
+from .workflow.locking import exclusive
 from .workflow.publishing import publish
 from .workflow.worker import cool_down
 
@@ -44,7 +45,8 @@ class Plugin(Exporter):
 
 class GenerateAssignment(Plugin):
     def text(self, book: Gradebook, assignment: str, student: str, notebook: str) -> str:
-        building.hand_out(book, *building.read_source(book.course, assignment))
+        with exclusive(book.course):
+            building.hand_out(book, *building.read_source(book.course, assignment))
         return (book.course.folder("release", assignment) / f"{notebook}.ipynb").read_text("utf-8")
 
 

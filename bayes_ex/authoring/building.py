@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ import nbformat
 from ..course import Course
 from ..errors import UserError
 from ..files import write_whole
-from ..grading.assignment import KIT, Assignment, kit_files
+from ..grading.assignment import KIT, Assignment, kit_files, source_fingerprint
 from ..grading.grader import Grader
 from ..grading.releasing import release
 from ..grading.template import Template
 from ..records import Gradebook, registry
+from ..sandbox import SandboxError
 from ..workflow.locking import exclusive
 from ..workflow.marking import brief_for, can_confine
 from . import checking
@@ -25,35 +27,51 @@ from .solving import solve
 def build(book: Gradebook, name: str) -> None:
     """Nothing is written unless the whole assignment is sound."""
     course = book.course
-    assignment, releases = read_source(course, name)
+    assignment, releases, read_as = read_source(course, name)
     templates = assignment.templates
     files = {**assignment.files, **kit_for(templates)}
     # Confined where possible, so that the model answers meet what students' answers will.
     brief = brief_for(course, assignment, "build", unconfined=not can_confine())
-    with Grader(assignment, brief.hidden, brief.confined) as grader:
+    with _sandbox_faults(name), Grader(assignment, brief.hidden, brief.confined) as grader:
         _refuse(name, checking.disagreements(templates, grader.key))
         _refuse(name, (leak for t in templates for leak in checking.leaks(t, files)))
         _refuse(name, (failure for t in templates for failure in checking.failures(grader, t)))
         solutions = [solve(grader, template, files) for template in templates]
         _refuse(name, (problem for _, problems in solutions for problem in problems))
     with exclusive(course):
-        hand_out(book, assignment, releases)
+        hand_out(book, assignment, releases, read_as)
         solved = _notebooks(templates, [notebook for notebook, _ in solutions])
         replace_folder(course.folder("solution", name), files | solved)
 
 
-def read_source(course: Course, name: str) -> tuple[Assignment, Sequence[Any]]:
-    """The assignment, and its notebooks as students get them."""
+@contextmanager
+def _sandbox_faults(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SandboxError as error:
+        cause = str(error).strip().rpartition("\n")[2].rstrip(".")
+        raise UserError(
+            f"{name} could not be run: {cause}. Check its key's WARM_UP, and build again."
+        ) from error
+
+
+def read_source(course: Course, name: str) -> tuple[Assignment, Sequence[Any], str]:
+    """The assignment, its notebooks as students get them, and its source's fingerprint."""
+    read_as = source_fingerprint(course, name)
     templates, releases = zip(
         *(release(course, path) for path in course.notebooks(name)), strict=True
     )
-    return Assignment.load(course, name, templates), releases
+    assignment = Assignment.load(course, name, templates)
+    _refuse(name, checking.unconcealed(assignment))
+    return assignment, releases, read_as
 
 
-def hand_out(book: Gradebook, assignment: Assignment, releases: Sequence[Any]) -> None:
+def hand_out(
+    book: Gradebook, assignment: Assignment, releases: Sequence[Any], read_as: str
+) -> None:
     course, name, templates = book.course, assignment.name, assignment.templates
     kit = kit_for(templates)
-    registry.register(book, name, templates)
+    registry.register(book, name, templates, read_as)
     replace_folder(
         course.folder("release", name),
         {**assignment.files, **kit} | _notebooks(templates, releases),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from ..grading.assignment import Assignment
 from ..grading.grader import Grader
 from ..grading.judging import Judge
 from ..grading.notebooks import filled_in
@@ -10,6 +11,11 @@ from ..grading.template import SourceCell, Template
 from ..questions import Key, Question
 
 MARKERS = re.compile(r"(BEGIN|END)[ _]+SOLUTION", re.IGNORECASE)
+# Any of nbgrader's markers, also misspelt. Only capitals count where plain words could be meant.
+CONCEALING = re.compile(
+    r"(?:BEGIN|END)[ _-]*(?:SOLU|HIDD|MARK[ _-]*SCH)"
+    r"|(?i:(?:#|==) *(?:begin|end)[ _-]*(?:solution|hidden[ _-]*test|mark[ _-]*scheme))"
+)
 
 
 def disagreements(templates: tuple[Template, ...], key: Key) -> Iterator[str]:
@@ -70,12 +76,25 @@ def _errors(model: Judge) -> Iterator[str]:
 def leaks(template: Template, files: Mapping[str, bytes]) -> Iterator[str]:
     released = [cell.released for cell in template.cells]
     given = _squeezed("\n".join([*released, *(f.decode(errors="replace") for f in files.values())]))
-    for index, cell in enumerate(template.cells):
-        subject = f"`{cell.grade_id}`" if cell.grade_id else f"Cell {index + 1}"
-        if MARKERS.search(cell.released):
-            yield f"{subject}: a misspelt solution marker leaves its answer in the release."
-        elif cell.is_answer and len(answer := _squeezed(concealed(cell))) >= 25 and answer in given:
-            yield f"{subject}: the model answer also stands elsewhere in the release. Take it out."
+    for cell in template.cells:
+        if cell.is_answer and len(answer := _squeezed(concealed(cell))) >= 25 and answer in given:
+            yield (
+                f"`{cell.grade_id}`: the model answer also stands elsewhere in the release. "
+                "Take it out."
+            )
+
+
+def unconcealed(assignment: Assignment) -> Iterator[str]:
+    """Answers, hidden tests and mark schemes that nbgrader's own steps leave in a release."""
+    for template in assignment.templates:
+        for index, cell in enumerate(template.cells):
+            if found := CONCEALING.search(cell.released):
+                subject = f"`{cell.grade_id}`" if cell.grade_id else f"Cell {index + 1}"
+                yield f"{subject}: students would see the text at {found[0]!r}. Fix that marker."
+    # Such as an editor's backup of the notebook, or an export of it.
+    for path, content in assignment.files.items():
+        if re.search(rb"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)", content):
+            yield f"{path} holds answers or tests, and students would get it. Move it elsewhere."
 
 
 def concealed(cell: SourceCell) -> str:

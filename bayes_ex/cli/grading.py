@@ -51,6 +51,8 @@ def grade(
         else:
             graded = classes.grade_class(book, order, progress_bar)
             show_outcome(book, order.assignment, graded, students)
+    if not students:
+        classes.refuse_misplaced(course, name)
 
 
 def progress_bar(items: Iterator[Any], total: int) -> Iterable[Any]:

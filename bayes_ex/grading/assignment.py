@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..questions import Key
 
 KIT = "bayes_kit"
-KEY_SECONDS = re.compile(r"^SECONDS = (\d+)", re.MULTILINE)
+KEY_SECONDS = re.compile(r"^SECONDS *= *(\d[\d_]*)", re.MULTILINE)
 
 # The parts of the configuration that shape a release.
 RELEASE_SECTIONS = ("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme", "IncludeHeaderFooter")
@@ -71,11 +71,21 @@ class Assignment:
                         f"{self.name}: question `{cell.keyed}` has no key. Add it to {path}, "
                         "assigned to a variable, or restore that file."
                     )
+                # It would run as an ordinary test that tests nothing, and give everyone full marks.
+                name = cell.grade_id.removesuffix("_check")
+                if cell.is_check and not cell.keyed and name in key.questions:
+                    raise UserError(
+                        f"{self.name}: `{name}` is in the key, but the cell `{cell.grade_id}` does "
+                        f'not call check("{name}", ...). Put that call back, spelt just so.'
+                    )
         return key
 
 
 def key_source(course: Course, name: str) -> str:
-    return course.key(name).read_text("utf-8-sig") if course.key(name).exists() else ""
+    try:
+        return course.key(name).read_text("utf-8-sig") if course.key(name).exists() else ""
+    except UnicodeDecodeError:
+        raise UserError(f"keys/{name}.py is not in UTF-8. Save it in that encoding.") from None
 
 
 def supplied_files(course: Course, name: str) -> dict[str, bytes]:

@@ -21,8 +21,21 @@ def answer_digest(aligned: Aligned, question: SourceCell) -> str:
         places |= {
             index for index, cell in enumerate(aligned.cells) if not cell.origin and not places
         }
+    if question.is_manual and not question.is_answer:
+        places |= _answers_below(aligned, name)
     cells = [aligned.cells[index] for index in sorted(places)]
     return digest([(cell.source.strip(), cell.attachments) for cell in cells])
+
+
+def _answers_below(aligned: Aligned, task: str) -> set[int]:
+    """The answer cells between a task and the next cell that carries points."""
+    found, below = set(), False
+    for index, cell in enumerate(aligned.cells):
+        if cell.origin and (cell.origin.is_check or cell.origin.is_manual):
+            below = cell.origin.grade_id == task
+        elif below and cell.origin and cell.origin.is_answer:
+            found.add(index)
+    return found
 
 
 def _helpers(aligned: Aligned, places: set[int]) -> set[int]:

@@ -1,5 +1,6 @@
 """The forms that answers take. The self-check and the grader read answers with this same code."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -105,10 +106,13 @@ class OneOf:
             value = value.tolist()
         if isinstance(value, list | tuple | set) and len(value) == 1:
             (value,) = value
+        if isinstance(value, str) and value in self.options:
+            return str(value)
+        said = {_plain(value)}
         if isinstance(value, bool | np.bool_):
-            value = "yes" if value else "no"
+            said.add("yes" if value else "no")
         for word, option in [*((option, option) for option in self.options), *self.synonyms]:
-            if _plain(word) == _plain(value):
+            if _plain(word) in said:
                 return option
         raise Unreadable(f"it is not {self.description}")
 
@@ -126,6 +130,8 @@ class SomeOf(OneOf):
 
     def read(self, value: Any) -> Any:
         chosen = value.split(",") if isinstance(value, str) else value
+        if isinstance(value, Mapping):  # its keys alone would count {"a": False} as chosen
+            raise Unreadable(f"it is a dictionary, not {self.description}")
         try:
             return sorted({self._option(option) for option in chosen})
         except (TypeError, Unreadable):
@@ -151,7 +157,9 @@ class Matching(OneOf):
 
 
 def _plain(word: Any) -> str:
-    return " ".join(str(word).replace("_", " ").replace("-", " ").split()).strip("().").casefold()
+    """A sign or a decimal point stays, since "-1", "1" and ".1" are different options."""
+    spaced = re.sub(r"_|(?<=\w)-(?=\w)", " ", str(word))
+    return " ".join(spaced.split()).lstrip("()").rstrip("().").casefold()
 
 
 def one_of(*options: str) -> OneOf:

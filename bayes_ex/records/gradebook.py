@@ -16,6 +16,7 @@ from ..errors import UserError
 from ..grading.assignment import digest
 
 VERSION = 1
+DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 class Gradebook:
@@ -28,6 +29,9 @@ class Gradebook:
         try:
             self._extend()
         except sqlite3.DatabaseError as error:
+            # A sound gradebook can be locked or on a full disk, and a backup would lose marks.
+            if not error.sqlite_errorname.startswith(DAMAGED):
+                raise
             raise UserError(
                 f"Cannot use {course.gradebook}: {error}. Restore it from a backup or, if an older "
                 "nbgrader made it, run `nbgrader db upgrade`."

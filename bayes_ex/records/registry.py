@@ -43,8 +43,11 @@ def current(book: Gradebook, assignment: str) -> tuple[Template, ...]:
     return tuple(release(course, path)[0] for path in course.notebooks(assignment))
 
 
-def register(book: Gradebook, assignment: str, templates: Sequence[Template]) -> None:
-    fingerprint = source_fingerprint(book.course, assignment)
+def register(
+    book: Gradebook, assignment: str, templates: Sequence[Template], read_as: str = ""
+) -> None:
+    """`read_as` is the source's fingerprint from before it was read: it may be edited since."""
+    fingerprint = read_as or source_fingerprint(book.course, assignment)
     if registered(book, assignment, fingerprint):
         return
     with book.transaction("the question changed"):
@@ -110,8 +113,10 @@ def _register_cells(book: Gradebook, notebook_id: str, cells: Sequence[SourceCel
         for kind in CELL_TABLES:
             if cell.nbgrader.get(kind.removesuffix("Cell").lower()):
                 kept.add(_register_cell(book, notebook_id, cell, kind))
+    # Answer cells go last, since they hold the comments that are shelved with the marks.
     for row in book.run(
-        "SELECT id, type FROM base_cell WHERE notebook_id = ?", notebook_id
+        "SELECT id, type FROM base_cell WHERE notebook_id = ? ORDER BY type = 'SolutionCell'",
+        notebook_id,
     ).fetchall():
         if row["id"] not in kept:
             _remove_cell(book, row["id"], row["type"])
@@ -126,27 +131,38 @@ def _register_cell(book: Gradebook, notebook_id: str, cell: SourceCell, kind: st
     book.run(
         f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?)", cell_id, cell.points, cell.cell_type
     )
-    if before and before != cell.points:
-        # A mark keeps its share of the question's points.
-        share = (cell.points, before, cell_id)
-        book.run(
-            """UPDATE grade SET auto_score = auto_score / ?2 * ?1,
-               manual_score = manual_score / ?2 * ?1 WHERE cell_id = ?3""",
-            *share,
-        )
-        book.run(
-            """UPDATE bx_shelved SET manual_score = manual_score / ?2 * ?1
-               WHERE id IN (SELECT id FROM grade WHERE cell_id = ?3)""",
-            *share,
-        )
+    grades = _grades_of(book, cell_id)
+    if before is None and (removed := book.meta(f"removed {cell_id}")):
+        before, grades = json.loads(removed)
+    if before is not None and before != cell.points:
+        _reweigh(book, grades, before, cell.points)
     return cell_id
 
 
+def _grades_of(book: Gradebook, cell_id: str) -> list[str]:
+    return [row["id"] for row in book.run("SELECT id FROM grade WHERE cell_id = ?", cell_id)]
+
+
+def _reweigh(book: Gradebook, grades: list[str], old: float, new: float) -> None:
+    """A mark keeps its share of the points. One out of 0 has none, and SQLite makes it NULL."""
+    theirs = "WHERE id IN (SELECT value FROM json_each(?3))"
+    manual = "manual_score = manual_score / ?1 * ?2"
+    for change in (
+        f"grade SET {manual}, auto_score = auto_score / ?1 * ?2",
+        f"bx_shelved SET {manual}",
+    ):
+        book.run(f"UPDATE {change} {theirs}", old, new, json.dumps(grades))
+
+
 def _remove_cell(book: Gradebook, cell_id: str, kind: str) -> None:
-    for row in book.run("SELECT id FROM grade WHERE cell_id = ?", cell_id).fetchall():
-        shelve(book, row["id"])
-        book.run("UPDATE grade SET auto_score = NULL WHERE id = ?", row["id"])
-        book.run("DELETE FROM bx_result WHERE id = ?", row["id"])
+    if grades := _grades_of(book, cell_id):
+        # The shelved marks return if the question does, perhaps with other points.
+        points = book.one(f"SELECT max_score FROM {CELL_TABLES[kind]} WHERE id = ?", cell_id)
+        book.set_meta(f"removed {cell_id}", json.dumps([points, grades]))
+    for grade in grades:
+        shelve(book, grade)
+        book.run("UPDATE grade SET auto_score = NULL WHERE id = ?", grade)
+        book.run("DELETE FROM bx_result WHERE id = ?", grade)
     for table in ("grade", "comment"):
         book.run(f"DELETE FROM {table} WHERE cell_id = ?", cell_id)
     for table in (CELL_TABLES[kind], "base_cell"):

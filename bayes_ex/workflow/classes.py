@@ -7,11 +7,12 @@ from typing import Any
 
 from ..course import Course
 from ..errors import UserError
-from ..grading.assignment import Assignment, fingerprint
+from ..grading.assignment import Assignment, fingerprint, source_fingerprint
 from ..grading.finding import snapshot
 from ..records import Gradebook, Mark, registry, standings
 from ..records.freshness import outdated
 from ..results import Result
+from ..terminal import inert
 from .keeping import keep
 from .locking import exclusive
 from .marking import Workers, brief_for, mark
@@ -72,11 +73,12 @@ def grade_here(book: Gradebook, name: str, student: str, run_id: str) -> None:
 
 def prepare(book: Gradebook, name: str) -> Assignment:
     """Bring the gradebook's questions up to date with the source, unless the key fails."""
+    read_as = source_fingerprint(book.course, name)
     templates = registry.current(book, name)
     assignment = Assignment.load(book.course, name, templates)
     if templates != registry.registered(book, name):
         assignment.key()
-    registry.register(book, name, templates)
+    registry.register(book, name, templates, read_as)
     return assignment
 
 
@@ -87,7 +89,7 @@ def due(book: Gradebook, order: Order) -> list[str]:
 
 def _due(book: Gradebook, name: str, students: Sequence[str]) -> list[str]:
     course = book.course
-    stale = set(outdated(book, name, students))
+    stale = set(outdated(book, name, students, retry=True))
     notebooks = [path.name for path in course.notebooks(name)]
     return [
         student
@@ -101,6 +103,7 @@ def _chosen(course: Course, order: Order) -> list[str]:
     name = order.assignment
     submitters = course.submitters(name)
     if not submitters:
+        refuse_misplaced(course, name)
         raise UserError(
             f"Nobody has submitted {name}. Run `bayes-ex collect {name} ARCHIVE`, or try it out "
             f"with `bayes-ex simulate {name} --students 30`."
@@ -108,6 +111,16 @@ def _chosen(course: Course, order: Order) -> list[str]:
     for student in set(order.students) - set(submitters):
         raise UserError(f"{student!r} has not submitted {name}. Collect their work first.")
     return sorted(set(order.students)) or submitters
+
+
+def refuse_misplaced(course: Course, name: str) -> None:
+    if paths := [inert(course.shown(path)) for path in course.misplaced(name)]:
+        more = f" and {len(paths) - 5} more" if paths[5:] else ""
+        raise UserError(
+            f"Not graded: {', '.join(paths[:5])}{more}. Move that work into a folder "
+            f"{course.shown(course.folder('submitted', name, 'ID'))}, with a readable ID, "
+            "and grade again."
+        )
 
 
 def preview(book: Gradebook, order: Order, progress: Progress) -> list[Change]:

@@ -7,13 +7,14 @@ submission afresh, and one that dies after it has only the feedback left to writ
 import json
 import shutil
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from ..deadlines import stamped_time
 from ..files import write_whole
 from ..grading.finding import Snapshot
 from ..records import Gradebook
-from ..records.freshness import work_digest
+from ..records.freshness import RETRY, work_digest
 from ..records.recording import record
 from ..results import Flag
 from .publishing import publish
@@ -36,8 +37,8 @@ def keep(
     notebooks = outcome.notebooks
     stamp = work.receipts.get("timestamp.txt")
     try:
-        submitted_at = stamped_time(book.course, stamp) if stamp is not None else None
-    except ValueError:
+        submitted_at = _time_in(book, stamp) if stamp is not None else None
+    except (ValueError, OverflowError):
         submitted_at = None
         notebooks = [replace(notebooks[0], flags=(*notebooks[0].flags, NO_TIME)), *notebooks[1:]]
     files = {f"{n.name}.ipynb": json.dumps(n.notebook, sort_keys=True).encode() for n in notebooks}
@@ -48,10 +49,17 @@ def keep(
         student,
         notebooks,
         work=work_digest(work),
-        fingerprint="" if outcome.our_fault else fingerprint,
+        fingerprint=RETRY + fingerprint if outcome.our_fault else fingerprint,
         submitted_at=submitted_at,
     )
     publish(book, assignment, [student])
+
+
+def _time_in(book: Gradebook, stamp: bytes) -> datetime:
+    time = stamped_time(book.course, stamp)
+    if not 1900 <= time.year < 2100:  # beyond these, a time may not be stored or shown
+        raise ValueError(time)
+    return time
 
 
 def _replace_contents(folder: Path, files: dict[str, bytes]) -> None:

@@ -82,7 +82,30 @@ def test_build_refuses_names_the_question_and_keeps_the_release(
     assert (course.root / released).read_bytes() == (built.root / released).read_bytes()
 
 
+@pytest.mark.parametrize(
+    "hidden",
+    ["### BEGIN HIDDEN TEST", "# begin hidden tests", "=== BEGIN MARKSCHEME ===", "BEGIN SOLUTON"],
+)
+def test_a_misspelt_marker_releases_nothing(built, tmp_path, hidden):
+    course = copy_of(built, tmp_path)
+    edit(course.root / NOTEBOOK, "PROMPT", hidden)
+    assert "Cell 2: students would see" in bayes_ex(course, "build", fails=True)
+
+
+def test_a_backup_of_the_source_is_not_released(built, tmp_path):
+    course = copy_of(built, tmp_path)
+    (course.root / f"{NOTEBOOK}~").write_bytes((course.root / NOTEBOOK).read_bytes())
+    assert "odds.ipynb~ holds answers" in bayes_ex(course, "build", fails=True)
+
+
 def test_a_key_that_fails_is_reported_by_line(built, tmp_path):
     course = copy_of(built, tmp_path)
     edit(course.key("odds"), "odds = Function", "odds = Funtion")
     assert "keys/odds.py, line 3, fails with NameError" in bayes_ex(course, "build", fails=True)
+
+
+def test_a_warm_up_that_fails_gets_one_line(built, tmp_path):
+    course = copy_of(built, tmp_path)
+    course.key("odds").write_text(f'{KEY}\nWARM_UP = "1 / 0"')
+    (line,) = bayes_ex(course, "build", fails=True).splitlines()
+    assert "ZeroDivisionError" in line

@@ -59,6 +59,7 @@ def test_numbers_however_they_are_held(value):
         (forms.masses.of(3), [0.5, 0.5], "instead of 3"),
         (forms.one_of("a", "b"), ["a", "b"], "one of"),
         (forms.some_of("a", "b"), ["a", "z"], "any of"),
+        (forms.some_of("a", "b"), {"a": True, "b": False}, "dictionary"),
         (forms.matching(["x", "y"], "ab"), {"x": "a"}, "dictionary"),
     ],
 )
@@ -73,6 +74,16 @@ def test_choices_ignore_case_and_order():
     assert forms.some_of("a", "b", "c").read("C, a") == forms.some_of("a", "b", "c").read(
         {"a", "c"}
     )
+
+
+@pytest.mark.parametrize("options", [("-1", "1", ".1"), ("A", "A-"), ("n", "N"), ("-", "+", "_")])
+def test_options_that_look_alike_stay_apart(options):
+    assert tuple(map(forms.one_of(*options).read, options)) == options
+
+
+def test_a_choice_given_as_a_number_or_a_truth_value():
+    assert forms.one_of("-1", "1").read(1) == "1"
+    assert forms.one_of("true", "false").read(False) == "false"
 
 
 def test_weights_need_not_sum_to_one():

@@ -1,0 +1,116 @@
+"""Slips on the instructor's side that must cost no mark, and stop no class."""
+
+import os
+import sqlite3
+from dataclasses import replace
+
+import pytest
+
+from bayes_ex.grading.assignment import Assignment
+from bayes_ex.grading.dependence import answer_digest
+from bayes_ex.grading.repair import Aligned, AlignedCell
+from bayes_ex.grading.template import SourceCell
+from bayes_ex.lms.outcomes import outcomes
+from bayes_ex.records import Gradebook, registry
+from bayes_ex.records.recording import record
+from bayes_ex.records.shelf import COMMENT
+from bayes_ex.results import GradedNotebook
+from bayes_ex.workflow import classes, worker
+from tests.helpers import PS1, bayes_ex, edit, hand_in, standing_of, template_of
+
+ME = "simulated0001"
+
+
+def test_work_at_a_path_that_cannot_be_graded_is_named(graded):
+    hand_in(graded, os.fsdecode(b"made-up-\xe9"), b"{}")
+    hand_in(graded, "capitals", b"{}", PS1.upper())
+    for student, name in [("file", PS1), ("loose", f"{PS1}.ipynb"), ("other", "notes.txt")]:
+        graded.folder("submitted", student=student).mkdir()
+        graded.folder("submitted", name, student).write_text("{}")
+    printed = bayes_ex(graded, "grade", PS1, fails=True)
+    assert "12 unchanged" in printed
+    refusal = printed.splitlines()[-1]
+    assert all(f"submitted/{who}" in refusal for who in ("made-up-", "capitals", "file", "loose"))
+    assert "other" not in refusal
+
+
+@pytest.mark.parametrize(
+    ("weights", "kept"), [([None, 4], 2), ([None, 0.25], 0.125), ([0, 1], None)]
+)
+def test_a_mark_on_a_question_that_was_taken_out_for_a_while(graded, weights, kept):
+    template, question = template_of(graded), "covid_ppv_check"
+    sheet = standing_of(graded)[ME].sheets[0]
+    mark = sheet.marks[question]
+    with Gradebook(graded) as book:
+        book.run("UPDATE grade SET manual_score = ? WHERE id = ?", mark.points / 2, mark.id)
+        book.run(f"UPDATE comment SET manual_comment = 'Half.' WHERE id IN ({COMMENT})", mark.id)
+        for points in weights:
+            cells = [
+                replace(c, nbgrader={**c.nbgrader, "points": points})
+                if c.grade_id == question
+                else c
+                for c in template.cells
+                if points is not None or not c.grade_id.startswith("covid_ppv")
+            ]
+            registry.register(book, PS1, [replace(template, cells=tuple(cells))], f"at {points}")
+        record(book, PS1, ME, [GradedNotebook(PS1, {}, (mark.result,))], work="", fingerprint="")
+    sheet = standing_of(graded)[ME].sheets[0]
+    assert (sheet.marks[question].manual, sheet.comments) == (kept, {"covid_ppv": "Half."})
+
+
+def test_a_source_saved_while_it_is_checked_is_read_again(course, monkeypatch):
+    source = course.notebooks(PS1)[0]
+    edit(source, "covid_ppv = ", "covid_ppv =  ")
+    monkeypatch.setattr(Assignment, "key", lambda _: edit(source, "covid_ppv =  ", "covid_ppv = +"))
+    with Gradebook(course) as book:
+        classes.prepare(book, PS1)
+    assert any("covid_ppv = +" in cell.source for cell in template_of(course).cells)
+
+
+def test_a_check_cell_that_lost_its_call_gives_nobody_marks(course):
+    edit(course.notebooks(PS1)[0], 'check(\\"covid_ppv\\"', 'print(\\"covid_ppv\\"')
+    hand_in(course, ME, b"{}")
+    assert 'does not call check("covid_ppv"' in bayes_ex(course, "grade", PS1, fails=True)
+
+
+def test_a_key_in_another_encoding_gets_one_line(graded):
+    graded.key(PS1).write_bytes("# Ñandú".encode("cp1252"))
+    (line,) = bayes_ex(graded, "grade", PS1, fails=True).splitlines()
+    assert "UTF-8" in line
+
+
+def test_only_a_damaged_gradebook_is_to_be_restored(graded, monkeypatch):
+    connect = sqlite3.connect
+    other = connect(graded.gradebook)
+    other.execute("BEGIN EXCLUSIVE")
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **how: connect(path, timeout=0))
+    printed = bayes_ex(graded, "grade", PS1, fails=True)
+    other.close()
+    assert "locked" in printed
+    assert "backup" not in printed
+    graded.gradebook.write_text("no database" * 100)
+    assert "backup" in bayes_ex(graded, "grade", PS1, fails=True)
+
+
+def test_where_the_grader_keeps_failing_a_persons_marks_are_final(graded, monkeypatch):
+    monkeypatch.setattr(worker, "_take", lambda _: 1 / 0)
+    hand_in(graded, ME, b"{}")
+    with Gradebook(graded) as book:
+        classes.grade_here(book, PS1, ME, "failing")
+        assert outcomes(book, PS1)[0].status == "flagged"
+        book.run("UPDATE grade SET manual_score = 0")
+        assert outcomes(book, PS1)[0].status == "graded"
+        assert classes.due(book, classes.Order(PS1)) == [ME]
+
+
+def test_a_mark_on_a_task_rests_on_the_answer_cells_below_it():
+    kinds = [{"task": True}, {"solution": True}, {"grade": True}, {"solution": True}]
+    origins = [
+        SourceCell("", "code", "", "", kind | {"grade_id": str(n)}) for n, kind in enumerate(kinds)
+    ]
+
+    def digest(*sources):
+        cells = tuple(AlignedCell("code", s, {}, o) for s, o in zip(sources, origins, strict=True))
+        return answer_digest(Aligned(cells, (), (), {}, set(), set(), {}, {}), origins[0])
+
+    assert digest("", "a", "", "b") == digest("", "a", "", "c") != digest("", "z", "", "b")
