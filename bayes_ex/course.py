@@ -15,6 +15,7 @@ from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from .errors import UserError
+from .terminal import inert
 
 CONFIG = "nbgrader_config.py"
 UNDECODED = re.compile("[\ud800-\udfff]")  # bytes of a name that are no UTF-8; SQLite refuses them
@@ -101,10 +102,23 @@ class Course:
             return name
         raise UserError(f"There is no assignment {typed!r}. {suggest(name, self.assignments)}")
 
+    @cached_property
+    def left_out(self) -> set[str]:
+        return set(self.config.CourseDirectory.get("student_id_exclude", "").split(","))
+
     def submitters(self, assignment: str) -> list[str]:
         return [student for student in self._students(assignment) if not UNDECODED.search(student)]
 
-    def misplaced(self, assignment: str) -> list[Path]:
+    def refuse_misplaced(self, assignment: str) -> None:
+        if paths := [inert(self.shown(path)) for path in self._misplaced(assignment)]:
+            more = f" and {len(paths) - 5} more" if paths[5:] else ""
+            raise UserError(
+                f"Not graded: {', '.join(paths[:5])}{more}. Move that work into a folder "
+                f"{self.shown(self.folder('submitted', assignment, 'ID'))}, with a readable ID, "
+                "and grade again."
+            )
+
+    def _misplaced(self, assignment: str) -> list[Path]:
         """Work for this assignment that grading would pass over, because of its path."""
         present = self._students(assignment)
         found = [self.folder("submitted", assignment, s) for s in present if UNDECODED.search(s)]
@@ -117,8 +131,9 @@ class Course:
         return sorted(found)
 
     def _students(self, assignment: str) -> list[str]:
-        left_out = self.config.CourseDirectory.get("student_id_exclude", "").split(",")
-        return [s for s in _names(self.folder("submitted", assignment, "\0")) if s not in left_out]
+        return [
+            s for s in _names(self.folder("submitted", assignment, "\0")) if s not in self.left_out
+        ]
 
     def setting(self, assignment: str, name: str, default: Any = None) -> Any:
         ours = self.config.BayesEx

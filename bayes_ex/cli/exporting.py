@@ -94,6 +94,10 @@ def _current(book: "Gradebook", assignment: str) -> list["Outcome"]:
     from ..lms.outcomes import outcomes
     from ..workflow.publishing import publish
 
+    try:
+        book.course.refuse_misplaced(assignment)
+    except UserError as passed_over:  # the rest of the class is still exported
+        click.echo(passed_over, err=True)
     publish(book, assignment)
     return outcomes(book, assignment)
 

@@ -23,7 +23,7 @@ MOST_ROWS = 15
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option("--unconfined", is_flag=True, help="Let students' code do whatever you can do.")
 @click.option(
-    "--new-secret", is_flag=True, help="Go on with new hidden cases if the secret is lost."
+    "--new-secret", is_flag=True, help="Regrade on new hidden cases if the secret is lost."
 )
 def grade(
     assignment: str,
@@ -52,7 +52,7 @@ def grade(
             graded = classes.grade_class(book, order, progress_bar)
             show_outcome(book, order.assignment, graded, students)
     if not students:
-        classes.refuse_misplaced(course, name)
+        course.refuse_misplaced(name)
 
 
 def progress_bar(items: Iterator[Any], total: int) -> Iterable[Any]:

@@ -44,9 +44,8 @@ def outcomes(book: Gradebook, assignment: str) -> list[Outcome]:
                WHERE a.name = ?""",
             assignment,
         )
-    left_out = book.course.config.CourseDirectory.get("student_id_exclude", "").split(",")
     found = []
-    for student in sorted((names.keys() | recorded.keys()) - set(left_out)):
+    for student in sorted((names.keys() | recorded.keys()) - book.course.left_out):
         standing, own = recorded.get(student), late.get(student, Lateness())
         submitted = bool(standing) or student in stale
         outcome = Outcome(student, names.get(student, ""), "missing", submitted, points=points)

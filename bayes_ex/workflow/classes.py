@@ -12,7 +12,6 @@ from ..grading.finding import snapshot
 from ..records import Gradebook, Mark, registry, standings
 from ..records.freshness import outdated
 from ..results import Result
-from ..terminal import inert
 from .keeping import keep
 from .locking import exclusive
 from .marking import Workers, brief_for, mark
@@ -84,7 +83,7 @@ def prepare(book: Gradebook, name: str) -> Assignment:
 
 def due(book: Gradebook, order: Order) -> list[str]:
     students = _chosen(book.course, order)
-    return students if order.force else _due(book, order.assignment, students)
+    return students if order.force or order.new_secret else _due(book, order.assignment, students)
 
 
 def _due(book: Gradebook, name: str, students: Sequence[str]) -> list[str]:
@@ -103,7 +102,7 @@ def _chosen(course: Course, order: Order) -> list[str]:
     name = order.assignment
     submitters = course.submitters(name)
     if not submitters:
-        refuse_misplaced(course, name)
+        course.refuse_misplaced(name)
         raise UserError(
             f"Nobody has submitted {name}. Run `bayes-ex collect {name} ARCHIVE`, or try it out "
             f"with `bayes-ex simulate {name} --students 30`."
@@ -111,16 +110,6 @@ def _chosen(course: Course, order: Order) -> list[str]:
     for student in set(order.students) - set(submitters):
         raise UserError(f"{student!r} has not submitted {name}. Collect their work first.")
     return sorted(set(order.students)) or submitters
-
-
-def refuse_misplaced(course: Course, name: str) -> None:
-    if paths := [inert(course.shown(path)) for path in course.misplaced(name)]:
-        more = f" and {len(paths) - 5} more" if paths[5:] else ""
-        raise UserError(
-            f"Not graded: {', '.join(paths[:5])}{more}. Move that work into a folder "
-            f"{course.shown(course.folder('submitted', name, 'ID'))}, with a readable ID, "
-            "and grade again."
-        )
 
 
 def preview(book: Gradebook, order: Order, progress: Progress) -> list[Change]:

@@ -153,3 +153,10 @@ def test_a_slip_gets_one_line_with_the_way_out(graded, command, way_out):
 def test_a_folder_that_is_no_course_gets_one_line(tmp_path):
     (line,) = bayes_ex(tmp_path, "grade", PS1, fails=True).splitlines()
     assert "bayes-ex init" in line
+
+
+def test_export_names_work_that_grading_passed_over(graded):
+    (graded.root / "submitted" / "made-up").mkdir()
+    (graded.root / "submitted" / "made-up" / f"{PS1}.ipynb").write_text("{}")
+    assert "Not graded: submitted/made-up" in bayes_ex(graded, "export", PS1, "--output", "out.csv")
+    assert ME in (graded.root / "out.csv").read_text()
