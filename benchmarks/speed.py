@@ -154,11 +154,13 @@ def _review_seconds(root):
     command = ["bayes-ex", "review", "--no-browser"]
     with subprocess.Popen(command, cwd=root, env=ENV, stdout=subprocess.PIPE, text=True) as server:
         try:
-            urls = (re.search(r"(http://\S+/review)\?(token=\w+)", line) for line in server.stdout)
+            urls = (re.search(r"(http://\S+/review)\?token=(\w+)", line) for line in server.stdout)
             base, token = next(filter(None, urls)).groups()
 
             def call(query):
-                with urllib.request.urlopen(f"{base}/api/{query}&{token}") as reply:
+                signed = {"Authorization": f"token {token}"}
+                request = urllib.request.Request(f"{base}/api/{query}", headers=signed)
+                with urllib.request.urlopen(request) as reply:
                     return json.load(reply)
 
             call(f"answers?id={call('overview?assignment=ordinary')['questions'][-1]['id']}")
