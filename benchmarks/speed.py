@@ -2,13 +2,14 @@
 
     python -m benchmarks.speed [GROUP ...] [--students 200]
 
-The groups are stock, fork, cold, commands, scale and intervals. All of them take about 35 minutes
-on two cores, half of which is stock nbgrader.
+The groups are stock, fork, cold, commands, scale, cluster and intervals. All of them take about 35
+minutes on two cores, most of which is stock nbgrader.
 """
 
 import argparse
 import csv
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -169,6 +170,24 @@ def _review_seconds(root):
             server.terminate()
 
 
+def cluster(scratch, size):
+    from distributed import LocalCluster
+
+    local, remote = (ordinary_course(scratch, "ours", range(size)) for _ in range(2))
+    peer = timed(local, f"{OURS} --workers 2").seconds
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, **options) as dask:
+        # The workers are still running, so this counts the one writer alone.
+        before = os.times()
+        seconds = timed(remote, f"{OURS} --scheduler {dask.scheduler_address}").seconds
+        writer = sum(os.times()[2:4]) - sum(before[2:4])
+    require_same(marks(local), marks(remote))
+    measured = (
+        f"{seconds:.3g} s against {peer:.3g} s; the writer {1000 * writer / size:.0f} ms each"
+    )
+    row("Two Dask workers, against two local ones", measured, "the same marks", True)
+
+
 def interval_rows(scratch, size):
     for found in intervals.measure():
         work = f"`{found['function']}`, {found['draws']:,} draws, mass {found['mass']}"
@@ -181,6 +200,7 @@ GROUPS = {
     "cold": cold,
     "commands": commands,
     "scale": scale,
+    "cluster": cluster,
     "intervals": interval_rows,
 }
 

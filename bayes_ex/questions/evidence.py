@@ -26,6 +26,7 @@ class Attempt:
     error: str = ""  # such as "NameError: name 'x' is not defined"
     printed: bool = False
     changed_arguments: bool = False
+    readings: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)  # by question
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Parse, compare, diagnose: how every kind of question reaches its verdict."""
 
+import copy
 import hashlib
 import inspect
 import math
@@ -113,7 +114,7 @@ class Question:
         if given.error:
             return Fault("error", "It raised an error.")
         try:
-            answer = self.form.read(given.value)
+            answer = self._read(given)
         except Unreadable as cause:
             printed = given.printed and given.value is None
             advice = " It prints its result, but has to `return` it." if printed else ""
@@ -124,6 +125,11 @@ class Question:
             return fault
         as_fraction = self.form.read(answer / 100)
         return fault if self._compare(case, as_fraction) else Fault("unreadable", PERCENTAGE)
+
+    def _read(self, given: Attempt) -> Any:
+        if self not in given.readings:
+            given.readings[self] = self.form.read(given.value)
+        return copy.copy(given.readings[self])  # a key's function may change what it is given
 
     def _compare(self, case: Case, answer: Any) -> Fault | None:
         if self.verify:
@@ -158,7 +164,7 @@ class Question:
     def _right(self, case: Case) -> Any:
         if case.right is None:
             given = self._given_by(self.reference, case)
-            expected: Any = None if given.error else self.form.read(given.value)
+            expected: Any = None if given.error else self._read(given)
             if problem := given.error or self.form.flaw(expected):
                 place = self.describe(case) or self.name
                 raise ValueError(f"the reference fails on {place}: {problem}")
@@ -207,13 +213,13 @@ class Question:
         if given.error or theirs.error:
             return given.error.partition(":")[0] == theirs.error.partition(":")[0]
         try:
-            return self.same(self.form.read(given.value), self.form.read(theirs.value))
+            return self.same(self._read(given), self._read(theirs))
         except Unreadable:
             return shown(given.value) == shown(theirs.value)
 
     def _finite(self, given: Attempt) -> Any:
         try:
-            answer = self.form.read(given.value)
+            answer = self._read(given)
         except Unreadable:
             return None
         return None if isinstance(answer, np.ndarray) and not np.isfinite(answer).all() else answer
