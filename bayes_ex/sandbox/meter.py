@@ -54,7 +54,7 @@ class Meter:
     def excess(self, thorough: bool) -> str:
         """A sentence on the limit that is passed, if any is. Time is left to the caller.
 
-        Only a thorough look searches for new processes and measures the disk.
+        Only a thorough look searches for new processes.
         """
         limits, leader = self._limits, self._leader.pid
         crowded = f"It started more than {limits.processes} processes and threads."
@@ -68,7 +68,7 @@ class Meter:
                 return crowded
             if self._too_much_memory():
                 return f"It used more than {limits.memory_mb} MB of memory."
-            if thorough and self._too_much_disk():
+            if self._too_much_disk():
                 return f"It wrote more than {limits.disk_mb} MB to disk."
         return ""
 

@@ -21,7 +21,7 @@ from .meter import TICK, Meter
 SLEEP_FACTOR = 2  # a step may sleep or wait for this many times its processor time
 WALL_FACTOR = 60  # the last resort, however busy the machine is
 GRACE = 0.3  # seconds that an interrupted step gets to wind up
-QUICK = 0.01  # a step this short cannot have written much, or started many processes
+QUICK = 0.01  # a step this short cannot have started many processes
 START_SECONDS = 120
 DYING_SECONDS = 2
 

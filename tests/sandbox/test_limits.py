@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from bayes_ex.sandbox import Probe, protocol
+from bayes_ex.sandbox import Probe, protocol, supervisor
 
 from .reading import pictures, printed, value
 
@@ -54,6 +54,11 @@ def test_a_step_that_takes_too_long_is_stopped_alone(run, code, reason):
 @pytest.mark.parametrize(("code", "reason"), OTHER_RUNAWAYS.items())
 def test_a_step_that_crashes_or_takes_too_much_is_stopped_alone(run, code, reason):
     assert_only_that_step_is_lost(run, code, reason, SMALL | {"seconds": 10})
+
+
+def test_a_later_step_is_not_blamed_for_what_a_quick_one_wrote(run, monkeypatch):
+    monkeypatch.setattr(supervisor, "QUICK", 60)
+    assert_only_that_step_is_lost(run, "open('big', 'wb').write(bytes(10**7))", "disk", SMALL)
 
 
 @pytest.mark.parametrize(
