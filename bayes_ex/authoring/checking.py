@@ -1,14 +1,20 @@
 """What `build` refuses: a model answer that fails, a stub that passes, a key at odds, a leak."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
 
 from ..grading.assignment import Assignment
 from ..grading.grader import Grader
 from ..grading.judging import Judge
 from ..grading.notebooks import filled_in
 from ..grading.template import SourceCell, Template
-from ..questions import Key, Question
+from ..kit.forms import Numbers
+from ..questions import Key, Question, Random, Value
+from ..questions.evidence import attempt
 
 MARKERS = re.compile(r"(BEGIN|END)[ _]+SOLUTION", re.IGNORECASE)
 # Any of nbgrader's markers, also misspelt. Only capitals count where plain words could be meant.
@@ -38,6 +44,7 @@ def disagreements(templates: tuple[Template, ...], key: Key) -> Iterator[str]:
             yield f"`{name}` has {written[name].points:g} points; its rubric has {total:g}."
     for keyed in key.questions.values():
         yield from _faulty_mistakes(keyed)
+        yield from _zero_passes(keyed)
 
 
 def _faulty_mistakes(question: Question) -> Iterator[str]:
@@ -47,6 +54,28 @@ def _faulty_mistakes(question: Question) -> Iterator[str]:
             yield f"{subject} needs a docstring that explains it."
         if set(mistake.passes) - set(question.weights):
             yield f"{subject} passes a part that the question does not have."
+        elif _earns_full_marks(question, mistake.wrong):
+            yield f"{subject} earns full marks. Change the numbers, the cases or the tolerance."
+
+
+def _zero_passes(question: Question) -> Iterator[str]:
+    """Three decimals, the default, cannot tell a small value from nothing."""
+    if not isinstance(question, Value) or question.verify or not isinstance(question.form, Numbers):
+        return
+    with suppress(Exception):  # the model answer's run reports a reference that fails
+        right = question.form.read(question.right)
+        if abs(right).max() > 1e-12 and question.same(np.zeros_like(right), right):
+            yield f"`{question.name}`: an answer of 0 would be near enough. Lower its tolerance."
+
+
+def _earns_full_marks(question: Question, answer: Callable[..., Any]) -> bool:
+    """False where only the sandbox or many runs could tell."""
+    if question.through or isinstance(question, Random):
+        return False
+    with suppress(Exception):  # as above
+        cases = question.cases(0)
+        return question.judge(cases, [attempt(answer, case.args) for case in cases]).credit == 1
+    return False
 
 
 def failures(grader: Grader, template: Template) -> Iterator[str]:

@@ -7,7 +7,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from bayes_ex.authoring.checking import disagreements
 from bayes_ex.course import Course
+from bayes_ex.questions import Key, Value, forms
 from benchmarks.ordinary import marked
 from tests.helpers import bayes_ex, copy_of, edit, hand_in, solved, standing_of, template_of
 
@@ -109,3 +111,25 @@ def test_a_warm_up_that_fails_gets_one_line(built, tmp_path):
     course.key("odds").write_text(f'{KEY}\nWARM_UP = "1 / 0"')
     (line,) = bayes_ex(course, "build", fails=True).splitlines()
     assert "ZeroDivisionError" in line
+
+
+def test_a_listed_mistake_that_earns_full_marks_is_refused(built, tmp_path):
+    course = copy_of(built, tmp_path)
+    edit(course.key("odds"), "    checked=", "    tolerance=100,\n    checked=")
+    assert "'A probability used as odds' earns full marks" in bayes_ex(course, "build", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("right", "options", "refused"),
+    [
+        (0.0004, {}, True),
+        ([1e-5, -2e-4], {}, True),
+        (0.0004, {"tolerance": 1e-6}, False),
+        (0, {}, False),
+        (0.002, {}, False),
+    ],
+)
+def test_a_value_too_small_for_its_tolerance_is_refused(right, options, refused):
+    form = forms.numbers if isinstance(right, list) else forms.number
+    key = Key({"rare": Value("rare", form, lambda: right, **options)})
+    assert any("answer of 0" in problem for problem in disagreements((), key)) == refused
