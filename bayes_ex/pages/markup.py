@@ -3,6 +3,7 @@
 import keyword
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from html import escape, unescape
 from typing import Any
@@ -49,8 +50,10 @@ def _render(source: str, pictures: Pictures) -> Markup:
     if source.startswith(RENDERED):
         return Markup(clean(source, pictures) or verbatim(source))
     short = _attach_inline_pictures(printable(source), pictures)
-    fits = effort(short) <= LONGEST_MARKDOWN
-    html = clean(_parser().render(short), pictures) if fits else None
+    html = None
+    if effort(short) <= LONGEST_MARKDOWN:
+        with suppress(Exception):  # one text that trips the parser must not stop the class's pages
+            html = clean(_parser().render(short), pictures)
     return Markup(verbatim(short) if html is None else html)
 
 

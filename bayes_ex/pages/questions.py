@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..grading.template import SourceCell, Template
+from .pictures import Pictures, address
 
+PASTED = re.compile(r"""attachment:[^\s)"'>]+""")
 HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+?)[ \t#]*$|^```[\s\S]*?^```", re.MULTILINE)
 NUMBER = re.compile(r"(?:question|problem|exercise)\s+(\d[\w.]*?)[:.]?(?:\s+|$)", re.IGNORECASE)
 POINTS = re.compile(r"\s*[(\[][\d.]+ (?:points?|pts?|marks?)[)\]]$", re.IGNORECASE)
@@ -72,13 +74,22 @@ def _stretches(template: Template) -> Iterator[tuple[SourceCell, list[SourceCell
 
 def _last_section(cells: Sequence[SourceCell]) -> tuple[str, str]:
     """The last heading in the instructor's prose, and the text below it."""
-    prose = (c.released for c in cells if c.cell_type == "markdown" and not c.is_answer)
+    prose = (_illustrated(c) for c in cells if c.cell_type == "markdown" and not c.is_answer)
     text = "\n\n".join(RULE.sub("", each) for each in prose)
     headings = [heading for heading in HEADING.finditer(text) if heading[1]]
     if not headings:
         return "", text.strip()
     last = ([h for h in headings if NUMBER.match(h[1])] or headings)[-1]
     return POINTS.sub("", last[1].replace("**", "")), text[last.end() :].strip()
+
+
+def _illustrated(cell: SourceCell) -> str:
+    """With its pasted pictures in the text, since two cells may use one name for theirs."""
+    pictures = Pictures()
+    pictures.attachments = cell.attachments
+    return PASTED.sub(
+        lambda link: address(found) if (found := pictures.find(link[0])) else link[0], cell.released
+    )
 
 
 def title(template: Template) -> str:

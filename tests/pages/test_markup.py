@@ -111,3 +111,8 @@ def test_a_notebook_shows_each_kind_of_output():
     assert f'src="data:image/png;base64,{PNG}"' in html
     assert words(html).startswith("one two 3a<b1 / 0 ZeroDivisionErrorFigure()x zz")
     assert "[70,000 characters are not shown]" in html
+
+
+def test_text_that_trips_the_parser_is_shown_as_typed(monkeypatch):
+    monkeypatch.setattr("markdown_it.MarkdownIt.render", lambda *_: [][0])
+    assert markdown("*trips* <b>it") == "<pre>*trips* &lt;b&gt;it</pre>"

@@ -1,4 +1,9 @@
+import re
+from base64 import b64encode
+from dataclasses import replace
+
 from bayes_ex.grading.template import Template
+from bayes_ex.pages.markup import markdown
 from bayes_ex.pages.questions import questions, title
 from tests.pages.made import TEMPLATE, answer, check, prose
 
@@ -41,3 +46,16 @@ def test_an_ordinary_assignment_gets_titles_from_headings_or_ids():
 
 def test_a_notebook_without_a_heading_goes_by_its_name():
     assert title(Template("problem1", (prose("Hello"),))) == "problem1"
+
+
+def test_a_prompt_keeps_the_pictures_pasted_into_each_of_its_cells():
+    first, second = (b64encode(b"\x89PNG" + tail).decode() for tail in (b"1", b"2"))
+    cells = [
+        replace(prose(text), attachments={"a b.png": {"image/png": data}})
+        for text, data in [
+            ("## Look\n![one](attachment:a%20b.png)", first),
+            ('<img src="attachment:a%20b.png">', second),
+        ]
+    ]
+    ((_, _, prompt),) = outline(*cells, answer("why", grade=True, points=1))
+    assert re.findall(r'src="data:image/png;base64,([^"]+)', markdown(prompt)) == [first, second]
