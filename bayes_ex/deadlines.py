@@ -132,13 +132,17 @@ def moment(text: str, zone: tzinfo | None, what: str) -> datetime:
     return _zoned(text, zone, what, all_day=False).astimezone(UTC)
 
 
-def stamped_time(course: Course, stamp: bytes) -> datetime:
-    """The time in a timestamp.txt, or ValueError. As in nbgrader, one with no zone is in UTC."""
+def stamped_time(course: Course, stamp: bytes) -> datetime | None:
+    """The time in a timestamp.txt, if it has one. As in nbgrader, one with no zone is in UTC."""
     from dateutil.tz import gettz
 
     zone = course.config.Exchange.get("timezone") or course.config.BayesEx.get("time_zone", "UTC")
-    time = written_time(stamp[:200].decode("utf-8-sig"), gettz(zone))
-    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    try:
+        time = written_time(stamp[:200].decode("utf-8-sig"), gettz(zone))
+        time = time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    return time if 1900 <= time.year < 2100 else None  # any other may not be stored or shown
 
 
 @cache

@@ -1,17 +1,23 @@
 """Telling whether an answer has changed since a person marked it."""
 
+import hashlib
 import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from .assignment import digest
-from .repair import Aligned
+from .repair import Aligned, AlignedCell
 from .template import SourceCell
 
 WORD = re.compile(r"\w+")
 DEFINED = re.compile(r"^(?:(?:def|class) +(\w+)|([\w, ]{1,200})[-+*/]?=)", re.MULTILINE)
+LOADING = re.compile(r"^[ \t]*(?:import|from|%run) .*", re.MULTILINE)
+DEEPEST_IMPORT = 5
 
 
-def answer_digest(aligned: Aligned, question: SourceCell) -> str:
-    """Of the answer's cells and, for code, the student's earlier cells whose names it uses."""
+def answer_digest(aligned: Aligned, question: SourceCell, files: Mapping[str, bytes] = {}) -> str:
+    """Of the answer's cells, and of the student's earlier cells and `files` that they use."""
     name = question.grade_id
     places = {*aligned.answers.get(name, ()), *aligned.rivals.get(name, ())}
     if question.cell_type == "code" and places:
@@ -24,7 +30,33 @@ def answer_digest(aligned: Aligned, question: SourceCell) -> str:
     if question.is_manual and not question.is_answer:
         places |= _answers_below(aligned, name)
     cells = [aligned.cells[index] for index in sorted(places)]
-    return digest([(cell.source.strip(), cell.attachments) for cell in cells])
+    used = _files_used(aligned, cells, files) if files else {}
+    return digest([(cell.source.strip(), cell.attachments) for cell in cells], used)
+
+
+def _files_used(
+    aligned: Aligned, answer: list[AlignedCell], files: Mapping[str, bytes]
+) -> dict[str, str]:
+    """The pictures, data and modules that the answer names, and those that the modules name."""
+    text = "\n".join(cell.source for cell in answer)
+    if any(cell.cell_type == "code" for cell in answer):
+        # A module is mostly imported once, at the top, and may bring any name with it.
+        code = (cell.source for cell in aligned.cells if cell.cell_type == "code")
+        text += "\n" + "\n".join(line for source in code for line in LOADING.findall(source))
+    paths = {PurePosixPath(name): data for name, data in files.items()}
+    used: dict[str, str] = {}
+    for _ in range(DEEPEST_IMPORT):
+        words = set(WORD.findall(unquote(text)))
+        named = [path for path in paths if str(path) not in used and _is_named(path, words)]
+        used |= {str(path): hashlib.sha256(paths[path]).hexdigest() for path in named}
+        text = "\n".join(paths[p].decode(errors="replace") for p in named if p.suffix == ".py")
+    return dict(sorted(used.items()))
+
+
+def _is_named(path: PurePosixPath, words: set[str]) -> bool:
+    if path.suffix == ".py":
+        return not words.isdisjoint((path.stem, *path.parts[:-1]))
+    return words.issuperset(WORD.findall(path.name))
 
 
 def _answers_below(aligned: Aligned, task: str) -> set[int]:

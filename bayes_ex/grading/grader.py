@@ -80,7 +80,9 @@ class Grader:
     ) -> Judge:
         aligned = align(template, notebook)
         ran = run(self.sandbox, aligned, self.key, files, seed, self.assignment.limits)
-        judge = Judge(ran, self.key, model)
+        supplied = self.assignment.files
+        own = {name: data for name, data in files.items() if data != supplied.get(name)}
+        judge = Judge(ran, self.key, model, own)
         for question in template.questions:
             judge.judge(question)
         return judge

@@ -1,6 +1,6 @@
 """From a notebook's run to a result for each question, and the flags that a person must see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,6 +23,7 @@ class Judge:
     run: Run
     key: Key
     model: Callable[[], "Judge"] | None = None
+    own_files: Mapping[str, bytes] = field(default_factory=dict)  # not the instructor's
     marker: Marker = field(default_factory=Marker)
     flags: list[Flag] = field(default_factory=list)
     results: dict[str, Result] = field(default_factory=dict)
@@ -39,7 +40,7 @@ class Judge:
             min(round(verdict.credit * question.points, 9), question.points) if has_score else None,
             answer="\n\n".join(aligned.cells[index].source for index in cells),
             cells=cells,
-            digest=answer_digest(aligned, question),
+            digest=answer_digest(aligned, question, self.own_files),
             message=verdict.message,
             mistake=verdict.mistake.name if verdict.mistake else "",
             checked=keyed.checked if keyed else "",
@@ -62,7 +63,7 @@ class Judge:
             return self._flag(question, verdict, MARK_IT)
         if not verdict.credit and name in aligned.untouched:
             return UNANSWERED
-        if verdict.credit < 1 and self._model_fails(name):
+        if verdict.credit < 1 and self._model_fails(question):
             message = "The instructor's own answer fails this check too, so it decides nothing."
             return self._flag(
                 question, replace(verdict, status="undecided", message=message), FIX_IT
@@ -91,8 +92,10 @@ class Judge:
             return Verdict("undecided", 0, "The key could not judge this answer.", expected=cause)
         return self.marker.discounted(verdict, question.points)
 
-    def _model_fails(self, name: str) -> bool:
-        return bool(self.model and self.model().results[name].status not in ("right", "partial"))
+    def _model_fails(self, question: SourceCell) -> bool:
+        # An ordinary test may be meant to give part of its points; a key's parts must all pass.
+        sound = ("right",) if question.keyed else ("right", "partial")
+        return bool(self.model and self.model().results[question.grade_id].status not in sound)
 
     def _weigh_rivals(self, question: SourceCell, verdict: Verdict) -> None:
         name = question.grade_id

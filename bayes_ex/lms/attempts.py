@@ -78,13 +78,6 @@ def only_documents(names: Iterable[str]) -> bool:
     return all(DOCUMENT.search(name) or name in RECEIPTS for name in names)
 
 
-def read_time(course: Course, stamp: bytes) -> datetime | None:
-    try:
-        return stamped_time(course, stamp)
-    except (ValueError, OverflowError):
-        return None
-
-
 def _others(course: Course, assignment: str, student: str) -> Path:
     return course.private / "attempts" / assignment / student
 
@@ -106,7 +99,7 @@ class Desk:
         if self.folder.exists():
             there = snapshot(self.folder)
             files = there.files | there.receipts
-            self.time = read_time(course, files.pop(TIMESTAMP)) if TIMESTAMP in files else None
+            self.time = stamped_time(course, files.pop(TIMESTAMP, b""))
             self.digest = files_digest({name: sha(data) for name, data in files.items()})
             self.has_work = not only_documents(files)
 

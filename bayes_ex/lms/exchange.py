@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..course import CONFIG, Course
+from ..deadlines import stamped_time
 from ..errors import UserError
-from .attempts import TIMESTAMP, read_time
+from .attempts import TIMESTAMP
 from .download import Attempt, stage
 from .placing import Report
 
@@ -26,7 +27,7 @@ def fetch(course: Course, assignment: str, staging: Path, report: Report) -> dic
         files, refused = stage(folder, staging / "files" / student)
         report.unplaced += [f"{student}: {sentence}" for sentence in refused]
         stamp = files.get(TIMESTAMP)
-        time = read_time(course, stamp.path.read_bytes()) if stamp else None
+        time = stamped_time(course, stamp.path.read_bytes()) if stamp else None
         if time:  # one that cannot be read stays as it is, for grading to flag
             del files[TIMESTAMP]
         position = f"{time:%Y-%m-%dT%H:%M:%S.%f}" if time else ""

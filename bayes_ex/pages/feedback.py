@@ -1,6 +1,7 @@
 """Keeping each student's feedback in step with the gradebook."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..records.registry import registered
 from ..records.rubrics import ticked
 
 FEW = 20  # for more students than this, the pages' digests are checked first
+STAMP = re.compile(rb"<!-- [0-9a-f]{32} -->\n")
 
 Ticks = Mapping[str, list[tuple[float, str]]]
 
@@ -71,6 +73,8 @@ def _save(book: Gradebook, standing: Standing, pages: Mapping[str, str], force: 
     # nbgrader's release_feedback needs the receipts. The pages come last, since a fresh one
     # says that all of this was done.
     wanted = {name: _read(graded / name) for name in RECEIPTS}
+    # Our page for a notebook that was since renamed or removed would go out with its old marks.
+    wanted |= {page.name: None for page in folder.glob("*.html") if _is_ours(page)}
     wanted |= {f"{name}.html": html.encode(errors="replace") for name, html in pages.items()}
     changed = {name: new for name, new in wanted.items() if force or new != _read(folder / name)}
     for name, content in changed.items():
@@ -79,6 +83,10 @@ def _save(book: Gradebook, standing: Standing, pages: Mapping[str, str], force: 
         else:
             write_whole(folder / name, content)
     return bool(changed)
+
+
+def _is_ours(page: Path) -> bool:
+    return page.is_file() and bool(STAMP.match(_start(str(page), 64)))
 
 
 def _read(path: Path) -> bytes | None:

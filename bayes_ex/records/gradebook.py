@@ -5,6 +5,7 @@ and it commits after every row.
 """
 
 import contextlib
+import copy
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -24,8 +25,7 @@ class Gradebook:
         self.course = course
         if not course.gradebook.exists():
             _create(course)
-        self.db = sqlite3.connect(course.gradebook, timeout=60, isolation_level=None)
-        self.db.row_factory = sqlite3.Row
+        self.db = _connect(course.gradebook)
         try:
             self._extend()
         except sqlite3.DatabaseError as error:
@@ -86,13 +86,23 @@ class Gradebook:
         finally:
             self.run("RELEASE reading")
 
+    def rehearsal(self) -> Self:
+        """A copy whose changes are thrown away when it is closed."""
+        double = copy.copy(self)
+        double.db = _connect("")  # SQLite's name for a temporary database
+        self.db.backup(double.db)
+        return double
+
     def row_id(self, table: str, defaults: dict[str, Any] | None = None, **key: Any) -> str:
         """The id of the row with this key in one of nbgrader's tables, added if need be."""
         where = " AND ".join(f"{column} = ?" for column in key)
         if found := self.one(f"SELECT id FROM {table} WHERE {where}", *key.values()):
             return found
         # Derived from the key, so that equal runs write equal gradebooks.
-        row = {"id": digest(table, key)} | key | (defaults or {})
+        fresh = digest(table, key)
+        while self.one(f"SELECT id FROM {table} WHERE id = ?", fresh):  # by a row since renamed
+            fresh = digest(fresh)
+        row = {"id": fresh} | key | (defaults or {})
         slots = ", ".join("?" * len(row))
         self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({slots})", *row.values())
         return row["id"]
@@ -101,6 +111,12 @@ class Gradebook:
         course_id = self.course.course_id or "default_course"
         self.row_id("course", id=course_id)
         return self.row_id("assignment", {"course_id": course_id}, name=name)
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=60, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    return db
 
 
 def _create(course: Course) -> None:

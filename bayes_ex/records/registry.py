@@ -52,6 +52,7 @@ def register(
         return
     with book.transaction("the question changed"):
         assignment_id = book.assignment_id(assignment)
+        _follow_renaming(book, assignment_id, templates)
         kept = {_register_notebook(book, assignment_id, template) for template in templates}
         known = book.run("SELECT id FROM notebook WHERE assignment_id = ?", assignment_id)
         for notebook_id in {row["id"] for row in known} - kept:
@@ -89,6 +90,24 @@ def add_blank_marks(book: Gradebook, assignment_id: str, submission_id: str) -> 
                 )
             if cell["type"] != "GradeCell":
                 book.row_id("comment", notebook_id=own, cell_id=cell["id"])
+
+
+def _follow_renaming(book: Gradebook, assignment_id: str, templates: Sequence[Template]) -> None:
+    """A new notebook that takes a missing one's place keeps the marks on unchanged answers."""
+    rows = book.run("SELECT name, id FROM notebook WHERE assignment_id = ?", assignment_id)
+    known = dict(map(tuple, rows))
+    gone = {known[name] for name in known.keys() - {template.name for template in templates}}
+    for template in templates:
+        asked = {question.grade_id for question in template.questions}
+        alike = [old for old in gone if asked & _cell_names(book, old)]
+        if template.name not in known and len(alike) == 1:
+            book.run("UPDATE notebook SET name = ? WHERE id = ?", template.name, *alike)
+            gone.remove(*alike)
+
+
+def _cell_names(book: Gradebook, notebook_id: str) -> set[str]:
+    rows = book.run("SELECT name FROM base_cell WHERE notebook_id = ?", notebook_id)
+    return {row["name"] for row in rows}
 
 
 def _register_notebook(book: Gradebook, assignment_id: str, template: Template) -> str:

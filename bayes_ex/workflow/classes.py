@@ -2,16 +2,16 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from ..course import Course
 from ..errors import UserError
 from ..grading.assignment import Assignment, fingerprint, source_fingerprint
 from ..grading.finding import snapshot
-from ..records import Gradebook, Mark, registry, standings
+from ..records import Gradebook, registry, standings
 from ..records.freshness import outdated
-from ..results import Result
+from ..records.recording import record
 from .keeping import keep
 from .locking import exclusive
 from .marking import Workers, brief_for, mark
@@ -113,32 +113,31 @@ def _chosen(course: Course, order: Order) -> list[str]:
 
 
 def preview(book: Gradebook, order: Order, progress: Progress) -> list[Change]:
-    course, name = book.course, order.assignment
+    """Records in a copy of the gradebook, so that it shows what grading would really do."""
+    name = order.assignment
     if not (students := due(book, order)):
         return []
-    assignment = Assignment.load(course, name, registry.current(book, name))
-    secret = trusted_secret(book) if book.meta("secret") else b""
-    changes = []
-    marked = mark(course, assignment, students, secret, order.workers)
-    for student, _, outcome in progress(marked, len(students)):
-        sheets = [sheet for s in standings(book, name, student) for sheet in s.sheets]
-        before = {(sheet.name, q): mark for sheet in sheets for q, mark in sheet.marks.items()}
-        after = {
-            (n.name, result.question): result for n in outcome.notebooks for result in n.results
-        }
-        points = {(t.name, q.grade_id): q.points for t in assignment.templates for q in t.questions}
-        for place in after | before:
-            old = before[place].score if place in before else None
-            new = _score_after(before.get(place), after.get(place), points.get(place, 0))
-            if old != new:
-                changes.append(Change(student, place[1], old, new))
-    return sorted(changes, key=lambda change: change.student)
+    keeps_secret = book.meta("secret") and not order.new_secret
+    secret = trusted_secret(book) if keeps_secret else b""
+    with book.rehearsal() as copy:
+        before = _scores(copy, name)
+        marked = mark(book.course, prepare(copy, name), students, secret, order.workers)
+        with contextlib.closing(marked):
+            for student, _, outcome in progress(marked, len(students)):
+                record(copy, name, student, outcome.notebooks, work="", fingerprint="")
+        after = _scores(copy, name)
+    changes = (
+        Change(student, question, before.get(place), after.get(place))
+        for place in after | before
+        for student, _, question in [place]
+    )
+    return sorted((c for c in changes if c.old != c.new), key=lambda change: change.student)
 
 
-def _score_after(before: Mark | None, result: Result | None, points: float) -> float | None:
-    if not result:
-        return None
-    if not before or before.digest not in (None, result.digest):
-        return result.score
-    manual = before.manual and before.manual / before.points * points
-    return replace(before, auto=result.score, manual=manual).score
+def _scores(book: Gradebook, name: str) -> dict[tuple[str, str, str], float | None]:
+    return {
+        (standing.student, sheet.id, question): mark.score
+        for standing in standings(book, name)
+        for sheet in standing.sheets
+        for question, mark in sheet.marks.items()
+    }

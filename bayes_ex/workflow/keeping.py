@@ -7,7 +7,6 @@ submission afresh, and one that dies after it has only the feedback left to writ
 import json
 import shutil
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from ..deadlines import stamped_time
@@ -36,10 +35,8 @@ def keep(
 ) -> None:
     notebooks = outcome.notebooks
     stamp = work.receipts.get("timestamp.txt")
-    try:
-        submitted_at = _time_in(book, stamp) if stamp is not None else None
-    except (ValueError, OverflowError):
-        submitted_at = None
+    submitted_at = None if stamp is None else stamped_time(book.course, stamp)
+    if stamp is not None and not submitted_at:
         notebooks = [replace(notebooks[0], flags=(*notebooks[0].flags, NO_TIME)), *notebooks[1:]]
     files = {f"{n.name}.ipynb": json.dumps(n.notebook, sort_keys=True).encode() for n in notebooks}
     _replace_contents(book.course.folder("autograded", assignment, student), files | work.receipts)
@@ -53,13 +50,6 @@ def keep(
         submitted_at=submitted_at,
     )
     publish(book, assignment, [student])
-
-
-def _time_in(book: Gradebook, stamp: bytes) -> datetime:
-    time = stamped_time(book.course, stamp)
-    if not 1900 <= time.year < 2100:  # beyond these, a time may not be stored or shown
-        raise ValueError(time)
-    return time
 
 
 def _replace_contents(folder: Path, files: dict[str, bytes]) -> None:

@@ -2,10 +2,10 @@
 
 import itertools
 import uuid
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..course import Course
 from ..errors import UserError
@@ -14,7 +14,7 @@ from ..grading.finding import Snapshot, snapshot
 from ..sandbox import CannotConfine, check_confinement
 from . import pools
 from .secret import seed_for
-from .worker import Brief, Outcome, cannot_confine, grade_submission
+from .worker import Brief, Outcome, cannot_confine, failed, grade_submission
 
 STEPS = ("source", "solution", "submitted", "autograded", "feedback")
 
@@ -24,6 +24,16 @@ class Workers:
     count: int | None = None
     scheduler: str | None = None
     unconfined: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    student: str
+    work: Snapshot
+    seed: int
+
+
+Marked = tuple[str, Snapshot, Outcome]
 
 
 def hidden_folders(course: Course) -> tuple[str, ...]:
@@ -50,30 +60,69 @@ def brief_for(
 
 def mark(
     course: Course, assignment: Assignment, students: Sequence[str], secret: bytes, workers: Workers
-) -> Generator[tuple[str, Snapshot, Outcome], None, None]:
+) -> Generator[Marked, None, None]:
     """Each student's work and marks, as they finish. Few are held in memory at a time."""
     brief = brief_for(course, assignment, uuid.uuid4().hex, workers.unconfined)
-    waiting = iter(students)
-    running: dict[Future[Outcome], tuple[str, Snapshot]] = {}
+    workers = replace(workers, count=min(workers.count or pools.cores(), len(students)))
+    waiting = (
+        Job(
+            student,
+            snapshot(course.folder("submitted", assignment.name, student)),
+            seed_for(secret, assignment.name, student),
+        )
+        for student in students
+    )
+    while lost := (yield from _send(brief, workers, waiting)):
+        yield from _one_by_one(brief, workers, iter(lost))
+
+
+def _one_by_one(brief: Brief, workers: Workers, suspects: Iterator[Job]) -> Iterator[Marked]:
+    """A worker that dies takes others' work down too. Only what kills one by itself is flagged."""
+    while lost := (yield from _send(brief, workers, suspects, singly=True)):
+        if not list(_send(brief, workers, iter([Job("", Snapshot({}), 0)]), singly=True)):
+            raise UserError(
+                "Workers die even with nothing to grade. Check the free memory, the key and each "
+                "worker's installation, then grade again; what was recorded is kept."
+            )
+        (job,) = lost
+        yield job.student, job.work, failed(brief, job.work, "Its worker died, twice.")
+
+
+def _send(
+    brief: Brief, workers: Workers, jobs: Iterator[Job], singly: bool = False
+) -> Generator[Marked, None, list[Job]]:
+    """Until the jobs run out or a worker dies. Returns the jobs that were lost with it."""
+    running: dict[Future[Outcome], Job] = {}
+    lost: list[Job] = []
+    with _pool(brief, replace(workers, count=1) if singly else workers) as (executor, size):
+        while True:
+            room = 0 if lost else (1 if singly else 3 * size) - len(running)
+            for job in itertools.islice(jobs, room):
+                try:
+                    running[executor.submit(grade_submission, brief, job.work, job.seed)] = job
+                except BrokenExecutor:
+                    lost.append(job)
+            if not running:
+                return lost
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                job = running.pop(future)
+                if outcome := _outcome(future):
+                    yield job.student, job.work, outcome
+                else:
+                    lost.append(job)
+
+
+def _outcome(future: Future[Outcome]) -> Outcome | None:
+    """Workers turn their own errors into flags, so any other says that the worker was lost."""
     try:
-        with _pool(brief, workers, len(students)) as (executor, size):
-            while True:
-                for student in itertools.islice(waiting, 3 * size - len(running)):
-                    work = snapshot(course.folder("submitted", assignment.name, student))
-                    seed = seed_for(secret, assignment.name, student)
-                    running[executor.submit(grade_submission, brief, work, seed)] = student, work
-                if not running:
-                    return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    yield *running.pop(future), future.result()
-    except BrokenExecutor as error:
-        raise UserError(
-            "A worker died, perhaps for lack of memory. Grade again, with fewer --workers if "
-            "it recurs; what was recorded is kept."
-        ) from error
+        return future.result()
+    except UserError:
+        raise
+    except Exception:
+        return None
 
 
-def _pool(brief: Brief, workers: Workers, submissions: int) -> AbstractContextManager[pools.Pool]:
+def _pool(brief: Brief, workers: Workers) -> AbstractContextManager[pools.Pool]:
     if workers.scheduler:
         return pools.on_cluster(brief.run_id, workers.scheduler)
     if brief.confined:
@@ -81,4 +130,4 @@ def _pool(brief: Brief, workers: Workers, submissions: int) -> AbstractContextMa
             check_confinement()
         except CannotConfine as error:
             raise cannot_confine(error) from error
-    return pools.on_cores(brief.run_id, min(workers.count or pools.cores(), submissions))
+    return pools.on_cores(brief.run_id, workers.count or 1)

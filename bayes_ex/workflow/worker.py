@@ -51,13 +51,16 @@ def grade_submission(brief: Brief, work: Snapshot, seed: int) -> Outcome:
         raise
     except Exception as error:
         logging.getLogger(__name__).debug("grading failed", exc_info=True)
-        flag = Flag(
-            "The grader failed on this submission, through no fault of the student.",
-            f"Grade again; if it recurs, mark it in `bayes-ex review`. {type(error).__name__}: "
-            f"{str(error)[:300]}",
-        )
-        blank = [ungraded(template, [flag], work.digest) for template in brief.assignment.templates]
-        return Outcome([replace(n, notebook=sanitise(n.notebook, {})) for n in blank], True)
+        return failed(brief, work, f"{type(error).__name__}: {str(error)[:300]}")
+
+
+def failed(brief: Brief, work: Snapshot, cause: str) -> Outcome:
+    flag = Flag(
+        "The grader failed on this submission, through no fault of the student.",
+        f"Grade again; if it recurs, mark it in `bayes-ex review`. {cause}",
+    )
+    blank = [ungraded(template, [flag], work.digest) for template in brief.assignment.templates]
+    return Outcome([replace(n, notebook=sanitise(n.notebook, {})) for n in blank], True)
 
 
 def _take(brief: Brief) -> Grader:

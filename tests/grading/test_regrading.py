@@ -1,13 +1,15 @@
 """What changes, and what must not, when a submission, a key or a question does."""
 
 import csv
+import re
 import sqlite3
+from dataclasses import replace
 
 import nbformat
 import pytest
 from nbgrader import api
 
-from bayes_ex.records import Gradebook
+from bayes_ex.records import Gradebook, registry
 from bayes_ex.sandbox import CannotConfine
 from bayes_ex.workflow import marking
 from tests.helpers import PS1, bayes_ex, edit, hand_in, solved, standing_of, template_of
@@ -55,10 +57,36 @@ def test_a_mark_stays_with_the_answer_that_earned_it(graded):
     assert (standing_of(graded)[ME].status, set(scores(graded).values())) == ("flagged", {None})
 
     hand_in(graded, ME, solved(template, **first))
+    assert re.search(r"why_surprising +no mark +2\n", grade(graded, "--preview"))
     grade(graded)
     assert (scores(graded)["why_surprising"], scores(graded)["covid_ppv_check"]) == (2, 0.5)
     history = bayes_ex(graded, "history", PS1, ME)
     assert all(cause in history for cause in ("graded", "resubmitted", "changed through nbgrader"))
+
+
+def test_a_mark_goes_back_in_the_queue_when_a_picture_in_the_answer_changes(graded):
+    hand_in(graded, ME, solved(template_of(graded), why_surprising="![tree](my%20tree.png)"))
+    hand_in(graded, ME, b"\x89PNG first", name="my tree.png")
+    grade(graded)
+    mark_by_hand(graded, "why_surprising", 2)
+    for name, kept in [("other.png", 2), ("my tree.png", None)]:
+        hand_in(graded, ME, b"\x89PNG second", name=name)
+        grade(graded)
+        assert scores(graded)["why_surprising"] == kept
+
+
+def test_marks_survive_renaming_the_source_notebook(graded):
+    mark_by_hand(graded, "why_surprising", 1.5)
+    before = scores(graded)
+    source = graded.notebooks(PS1)[0]
+    source.rename(source.with_name("week_1.ipynb"))
+    grade(graded)
+    assert scores(graded) == before
+    assert [page.name for page in graded.folder("feedback", PS1, ME).iterdir()] == ["week_1.html"]
+    with Gradebook(graded) as book:
+        template = template_of(graded)
+        registry.register(book, PS1, [template, replace(template, name=PS1)], "both")
+    assert [sheet.name for sheet in standing_of(graded)[ME].sheets] == [PS1, "week_1"]
 
 
 def test_a_changed_key_is_previewed_and_then_regraded(graded):
@@ -108,6 +136,8 @@ def test_without_the_secret_grading_refuses(graded):
     (graded.private / "secret").unlink()
     assert "--new-secret" in grade(graded, "--force", fails=True)
     before = scores(graded)
+    assert "0 marks of 0 students" in grade(graded, "--preview", "--new-secret", "--student", ME)
+    assert not (graded.private / "secret").exists()
     grade(graded, "--force", "--new-secret")
     assert scores(graded) == before
 

@@ -16,7 +16,7 @@ from bayes_ex.records.recording import record
 from bayes_ex.records.shelf import COMMENT
 from bayes_ex.results import GradedNotebook
 from bayes_ex.workflow import classes, worker
-from tests.helpers import PS1, bayes_ex, edit, hand_in, standing_of, template_of
+from tests.helpers import PS1, bayes_ex, edit, hand_in, solved, standing_of, template_of
 
 ME = "simulated0001"
 
@@ -101,6 +101,57 @@ def test_where_the_grader_keeps_failing_a_persons_marks_are_final(graded, monkey
         book.run("UPDATE grade SET manual_score = 0")
         assert outcomes(book, PS1)[0].status == "graded"
         assert classes.due(book, classes.Order(PS1)) == [ME]
+
+
+def poison(course, line):
+    course.key(PS1).write_text(f"{course.key(PS1).read_text()}\nimport os\n{line}\n")
+
+
+def test_a_submission_that_kills_its_worker_stops_nobody_else(graded):
+    before = {who: standing.earned for who, standing in standing_of(graded).items()}
+    poison(graded, "two_positives.mistake('', when=lambda p: p == 0.123 and os._exit(1))(int)")
+    hand_in(graded, ME, solved(template_of(graded), two_positives="two_positives = 0.123"))
+    assert "Its worker died" in bayes_ex(graded, "grade", PS1, "--workers", 2)
+    after = standing_of(graded)
+    assert [who for who in after if after[who].status == "flagged"] == [ME]
+    assert {who: standing.earned for who, standing in after.items()} == before | {ME: 0}
+    with Gradebook(graded) as book:
+        assert classes.due(book, classes.Order(PS1)) == [ME]
+
+
+def test_workers_that_always_die_cost_nobody_a_mark(graded):
+    before = standing_of(graded)
+    poison(graded, f"os.getpid() == {os.getpid()} or os._exit(1)")
+    assert "even with nothing to grade" in bayes_ex(graded, "grade", PS1, fails=True)
+    assert standing_of(graded) == before
+
+
+def test_a_part_that_the_model_answer_fails_is_charged_to_nobody(course):
+    poison(
+        course, "predictive_value.parts = [*predictive_value.parts, Part('a', fixed=[(1,) * 3])]"
+    )
+    wrong = "lambda *a: 0.9 if a == (1, 1, 1) else inference.positive_predictive_value(*a)"
+    poison(course, f"predictive_value.reference = {wrong}")
+    hand_in(course, ME, solved(template_of(course)))
+    assert "own answer fails this check" in bayes_ex(course, "grade", PS1)
+    assert standing_of(course)[ME].sheets[0].marks["positive_predictive_value_check"].score is None
+
+
+@pytest.mark.parametrize(
+    ("changed", "matters"),
+    [("plots.py", True), ("style/lines.py", True), ("tosses.csv", True), ("notes.txt", False)],
+)
+def test_a_mark_on_code_rests_on_the_files_that_it_uses(changed, matters):
+    origin = SourceCell("", "code", "", "", {"grade": True, "solution": True, "grade_id": "plot"})
+    cells = (
+        AlignedCell("code", "from plots import *"),
+        AlignedCell("code", "draw('tosses.csv')", {}, origin),
+    )
+    aligned = Aligned(cells, (), (), {"plot": (1,)}, set(), set(), {}, {})
+    files = dict.fromkeys(["style/lines.py", "tosses.csv", "notes.txt"], b"")
+    files["plots.py"] = b"import style"
+    digests = {answer_digest(aligned, origin, f) for f in (files, files | {changed: b"# new"})}
+    assert len(digests) == 1 + matters
 
 
 def test_a_mark_on_a_task_rests_on_the_answer_cells_below_it():
