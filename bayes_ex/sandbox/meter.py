@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from pathlib import Path
 
 import psutil
 
@@ -148,8 +147,8 @@ def _share_of_memory(process: psutil.Process) -> int:
 def _deleted(process: psutil.Process) -> list[tuple[int, int]]:
     """The inode and size of each open file that has no name, yet takes up disk."""
     files = []
-    with suppress(OSError):
-        for link in Path(f"/proc/{process.pid}/fd").iterdir():
+    with suppress(OSError), os.scandir(f"/proc/{process.pid}/fd") as links:
+        for link in links:
             with suppress(OSError):
                 status = link.stat()
                 if stat.S_ISREG(status.st_mode) and not status.st_nlink:
