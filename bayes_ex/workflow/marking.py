@@ -27,7 +27,7 @@ class Workers:
 
 
 @dataclass(frozen=True)
-class Job:
+class Submission:
     student: str
     work: Snapshot
     seed: int
@@ -65,7 +65,7 @@ def mark(
     brief = brief_for(course, assignment, uuid.uuid4().hex, workers.unconfined)
     workers = replace(workers, count=min(workers.count or pools.cores(), len(students)))
     waiting = (
-        Job(
+        Submission(
             student,
             snapshot(course.folder("submitted", assignment.name, student)),
             seed_for(secret, assignment.name, student),
@@ -76,40 +76,40 @@ def mark(
         yield from _one_by_one(brief, workers, iter(lost))
 
 
-def _one_by_one(brief: Brief, workers: Workers, suspects: Iterator[Job]) -> Iterator[Marked]:
+def _one_by_one(brief: Brief, workers: Workers, suspects: Iterator[Submission]) -> Iterator[Marked]:
     """A worker that dies takes others' work down too. Only what kills one by itself is flagged."""
     while lost := (yield from _send(brief, workers, suspects, singly=True)):
-        if not list(_send(brief, workers, iter([Job("", Snapshot({}), 0)]), singly=True)):
+        if not list(_send(brief, workers, iter([Submission("", Snapshot({}), 0)]), singly=True)):
             raise UserError(
                 "Workers die even with nothing to grade. Check the free memory, the key and each "
                 "worker's installation, then grade again; what was recorded is kept."
             )
-        (job,) = lost
-        yield job.student, job.work, failed(brief, job.work, "Its worker died, twice.")
+        (culprit,) = lost
+        yield culprit.student, culprit.work, failed(brief, culprit.work, "Its worker died, twice.")
 
 
 def _send(
-    brief: Brief, workers: Workers, jobs: Iterator[Job], singly: bool = False
-) -> Generator[Marked, None, list[Job]]:
-    """Until the jobs run out or a worker dies. Returns the jobs that were lost with it."""
-    running: dict[Future[Outcome], Job] = {}
-    lost: list[Job] = []
+    brief: Brief, workers: Workers, waiting: Iterator[Submission], singly: bool = False
+) -> Generator[Marked, None, list[Submission]]:
+    """Until none is waiting or a worker dies. Returns those that were lost with it."""
+    running: dict[Future[Outcome], Submission] = {}
+    lost: list[Submission] = []
     with _pool(brief, replace(workers, count=1) if singly else workers) as (executor, size):
         while True:
             room = 0 if lost else (1 if singly else 3 * size) - len(running)
-            for job in itertools.islice(jobs, room):
+            for each in itertools.islice(waiting, room):
                 try:
-                    running[executor.submit(grade_submission, brief, job.work, job.seed)] = job
+                    running[executor.submit(grade_submission, brief, each.work, each.seed)] = each
                 except BrokenExecutor:
-                    lost.append(job)
+                    lost.append(each)
             if not running:
                 return lost
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job = running.pop(future)
+                each = running.pop(future)
                 if outcome := _outcome(future):
-                    yield job.student, job.work, outcome
+                    yield each.student, each.work, outcome
                 else:
-                    lost.append(job)
+                    lost.append(each)
 
 
 def _outcome(future: Future[Outcome]) -> Outcome | None:

@@ -1,6 +1,9 @@
 """What a worker does with one submission. It needs nothing from the course folder."""
 
 import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from .. import __version__
@@ -10,7 +13,7 @@ from ..grading.finding import Snapshot
 from ..grading.grader import Grader, ungraded
 from ..pages.sanitise import sanitise
 from ..results import Flag, GradedNotebook
-from ..sandbox import CannotConfine
+from ..sandbox import CannotConfine, Cell, Job, SandboxError
 
 
 @dataclass(frozen=True)
@@ -39,11 +42,8 @@ def grade_submission(brief: Brief, work: Snapshot, seed: int) -> Outcome:
     if brief.version != __version__:
         raise UserError(f"A worker has bayes-ex {__version__}. Install {brief.version} on it.")
     try:
-        grader = _take(brief)
-        try:
+        with _warm(brief) as grader:
             notebooks, files = grader.grade(work, seed)
-        finally:
-            _idle.setdefault((brief.run_id, brief.assignment.name), []).append(grader)
         return Outcome([replace(n, notebook=sanitise(n.notebook, files)) for n in notebooks])
     except CannotConfine as error:
         raise cannot_confine(error) from error
@@ -51,6 +51,8 @@ def grade_submission(brief: Brief, work: Snapshot, seed: int) -> Outcome:
         raise
     except Exception as error:
         logging.getLogger(__name__).debug("grading failed", exc_info=True)
+        if isinstance(error, SandboxError):
+            _require_sandbox(brief)
         return failed(brief, work, f"{type(error).__name__}: {str(error)[:300]}")
 
 
@@ -61,6 +63,27 @@ def failed(brief: Brief, work: Snapshot, cause: str) -> Outcome:
     )
     blank = [ungraded(template, [flag], work.digest) for template in brief.assignment.templates]
     return Outcome([replace(n, notebook=sanitise(n.notebook, {})) for n in blank], True)
+
+
+def _require_sandbox(brief: Brief) -> None:
+    """A fault that every submission would meet stops the run, and leaves their marks alone."""
+    try:
+        with _warm(brief) as grader:
+            grader.sandbox.run(Job([Cell("pass")], brief.assignment.files))
+    except SandboxError as error:
+        raise UserError(
+            f"{str(error)[:500].rstrip('.')}. Check the free space in {tempfile.gettempdir()} and "
+            "the key's WARM_UP, then grade again; what was recorded is kept."
+        ) from error
+
+
+@contextmanager
+def _warm(brief: Brief) -> Iterator[Grader]:
+    grader = _take(brief)
+    try:
+        yield grader
+    finally:
+        _idle.setdefault((brief.run_id, brief.assignment.name), []).append(grader)
 
 
 def _take(brief: Brief) -> Grader:

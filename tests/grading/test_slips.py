@@ -119,10 +119,17 @@ def test_a_submission_that_kills_its_worker_stops_nobody_else(graded):
         assert classes.due(book, classes.Order(PS1)) == [ME]
 
 
-def test_workers_that_always_die_cost_nobody_a_mark(graded):
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("__import__('multiprocessing').parent_process() and os._exit(1)", "nothing to grade"),
+        ("WARM_UP = 'raise OSError(28, \"No space left\")'", "No space left. Check the free"),
+    ],
+)
+def test_a_fault_that_everyone_would_meet_costs_nobody_a_mark(graded, line, told):
     before = standing_of(graded)
-    poison(graded, f"os.getpid() == {os.getpid()} or os._exit(1)")
-    assert "even with nothing to grade" in bayes_ex(graded, "grade", PS1, fails=True)
+    poison(graded, line)
+    assert told in bayes_ex(graded, "grade", PS1, "--workers", 1, fails=True)
     assert standing_of(graded) == before
 
 
