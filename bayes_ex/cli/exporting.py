@@ -21,6 +21,8 @@ NAMED = {
     "flagged": "No score, flagged",
     "unmarked": "No score, waiting for a TA (run bayes-ex review)",
     "missing": "No score, nothing handed in",
+    "uncollected": "No score, the sheet shows newer work or a newer extension (download both "
+    "again, and collect with --roster)",
     "excused": "No score, excused (the sheet cannot say so; exempt them in the LMS)",
     "marked_excused": "Marked as excused",
     "held": "Left as they are, since the sheet has them excused or not assigned",
@@ -79,7 +81,7 @@ def export(
             return _write(plain.course_table(results), output, "The course's table")
         (name,) = names
         if into and output:
-            _fill(book, name, results[name], into, output, column, points, pairs)
+            results[name] = _fill(book, name, results[name], into, output, column, points, pairs)
         else:
             counts = Counter(each.status for each in results[name])
             summary = ", ".join(f"{count} {status}" for status, count in counts.most_common())
@@ -121,8 +123,9 @@ def _fill(
     title: str | None,
     points: float | None,
     pairs: Sequence[str],
-) -> None:
-    from ..lms import filling, matching, roster
+) -> list["Outcome"]:
+    """Returns the outcomes as they went into the sheet."""
+    from ..lms import filling, matching, worksheet
     from ..lms.sheets import GradeSheet
 
     sheet = GradeSheet.read(into)
@@ -137,11 +140,13 @@ def _fill(
             f"No row of {into} can be matched to a submission, such as {min(submitters)}'s. "
             f"{sheet.system.sheet_advice} To pair them yourself, add --match STUDENT=ID."
         )
-    roster.check_times(book, assignment, sheet, students, results)
+    worksheet.check_times(book, assignment, sheet, students, results)
+    results = worksheet.overtaken(book, assignment, sheet, students, results)
     filled = filling.fill(sheet, column, students, results, points)
     what = f"{sheet.system.name}'s sheet, with {counted(filled.written, 'score')},"
     _write(sheet.grid.table.to_bytes(), output, what)
     _show(filled, results[0].points)
+    return results
 
 
 def _show(filled: "Filled", points: float) -> None:

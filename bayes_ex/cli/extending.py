@@ -1,5 +1,6 @@
 """extend."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 import click
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--waive", is_flag=True, help="No late penalty, however late.")
 @click.option("--excuse", is_flag=True, help="The assignment does not count for them.")
 @click.option("--handed-in", metavar="TIME", help="When the work came in, if the LMS did not say.")
+@click.option("--earlier-attempt", is_flag=True, help="Go back to one that was not too late.")
 @click.option("--clear", is_flag=True, help="Take back what they were given.")
 @click.option("--reason", default="", help="For the history; the student does not see it.")
 @click.option("--new", is_flag=True, help="STUDENT is not known yet, and is no misspelling.")
@@ -32,6 +34,7 @@ def extend(
     waive: bool,
     excuse: bool,
     handed_in: str | None,
+    earlier_attempt: bool,
     clear: bool,
     reason: str,
     new: bool,
@@ -43,18 +46,22 @@ def extend(
     from ..course import Course
     from ..lms.extending import Request, extend
     from ..records import Gradebook
+    from ..workflow.locking import exclusive
     from ..workflow.publishing import publish
 
-    request = Request(days, until, waive, excuse, handed_in, clear)
+    request = Request(days, until, waive, excuse, handed_in, clear, earlier_attempt)
     if request == Request():
         raise UserError("Add one of --days N, --until TIME, --waive, --excuse, --handed-in TIME.")
     course = Course.open()
     name = course.assignment(assignment)
-    with Gradebook(course) as book:
+    with exclusive(course) if earlier_attempt else nullcontext(), Gradebook(course) as book:
         who, granted = extend(book, name, student, request, reason, new=new)
         publish(book, name, [who])
         click.echo(inert(f"{who}, {name}: {granted}."))
-        _show_effect(book, name, who)
+        if earlier_attempt:
+            click.echo(f"Next: bayes-ex grade {name}")
+        else:
+            _show_effect(book, name, who)
 
 
 def _show_effect(book: "Gradebook", assignment: str, student: str) -> None:

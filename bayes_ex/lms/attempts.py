@@ -3,6 +3,7 @@
 A folder is only ever moved, never emptied or written over, so a kill or a full disk loses nothing.
 """
 
+import json
 import re
 import shutil
 from collections.abc import Callable, Iterable, Sequence
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from ..course import Course
 from ..deadlines import stamped_time
+from ..errors import UserError
 from ..files import write_whole
 from ..grading.finding import snapshot
 from ..grading.finding.snapshots import RECEIPTS
@@ -45,6 +47,17 @@ def collected(book: Gradebook, assignment: str) -> dict[str, Collected]:
 def record(book: Gradebook, assignment: str, student: str, current: Collected) -> None:
     values = [assignment, student, *asdict(current).values()]
     book.run(f"INSERT OR REPLACE INTO bx_collected VALUES ({', '.join('?' * 9)})", *values)
+
+
+def record_attempt(
+    book: Gradebook, assignment: str, student: str, each: Collected, time: datetime | None
+) -> None:
+    """The same work counts from when it first came in."""
+    book.run(
+        """INSERT INTO bx_attempt VALUES (?1, ?2, ?3, ?4, ?5)
+           ON CONFLICT DO UPDATE SET time = coalesce(min(time, ?4), time, ?4)""",
+        *(assignment, student, each.digest, stored(time), json.dumps(asdict(each))),
+    )
 
 
 def accumulated(attempts: Sequence[Attempt], notebooks: int) -> list[Attempt]:
@@ -119,6 +132,16 @@ class Desk:
             self._set_aside(self.folder, f"{displaced}-replaced")
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(built, self.folder)
+
+    def bring_back(self, digest: str, displaced: str) -> None:
+        if self.digest == digest:
+            return
+        kept = [name for name in self._kept() if digest in name]
+        if not kept:
+            raise UserError(f"That attempt is gone from {self.others}. Collect it with --force.")
+        if self.folder.exists():
+            self._set_aside(self.folder, displaced)
+        shutil.move(self.others / max(kept), self.folder)
 
     def retime(self, time: datetime | None) -> bool:
         if time is None or time == self.time:

@@ -15,7 +15,8 @@ from ..records.gradebook import Gradebook
 from ..records.lateness import Deadlines
 from ..records.people import People, kind_of
 from ..terminal import counted
-from . import download, exchange, roster
+from . import download, exchange, matching, roster, worksheet
+from .attempts import Desk, collected
 from .canvas import Canvas
 from .download import Attempt, Download
 from .enrolment import enrol
@@ -48,7 +49,13 @@ def collect(
         attempts: dict[str, list[Attempt]] = {}
         for seat, own in found.attempts.items():
             attempts.setdefault(students[seat], []).extend(_timed(each, policy) for each in own)
+        if listed and not force:
+            _check_in_step(book, assignment, listed, attempts, staging)
+        if listed and any(row.extended for row in listed.rows):
+            lines = matching.match(book, assignment, listed, set(attempts))
+            report.notes += worksheet.adopt_extensions(book, assignment, listed, lines)
         Placer(book, assignment, staging, report, force=force).place_all(attempts)
+        worksheet.remember(book, assignment, listed)
     return report
 
 
@@ -90,6 +97,28 @@ def _check_assignment(course: Course, assignment: str, found: Download) -> None:
                 f"Most notebooks in this download are named after {other}, not {assignment}. "
                 f"Collect it as {other} or, if it is right, add --force."
             )
+
+
+def _check_in_step(
+    book: Gradebook,
+    assignment: str,
+    sheet: GradeSheet,
+    attempts: dict[str, list[Attempt]],
+    staging: Path,
+) -> None:
+    """New files under an old time come with an old worksheet, and would escape a late penalty."""
+    if not isinstance(sheet.system, Moodle):
+        return
+    for student, old in collected(book, assignment).items():
+        for new in attempts.get(student, ()):
+            if not new.time or new.digest == old.digest:
+                continue
+            if new.time == Desk(book.course, assignment, student, staging).time:
+                raise UserError(
+                    f"{student}'s files differ from those collected before, but {sheet.name} has "
+                    "the same time for them. Download the worksheet and the submissions together, "
+                    "and collect again; if the time is right, add --force."
+                )
 
 
 def _is_copy(name: str, stem: str) -> bool:

@@ -11,6 +11,7 @@ from ..records.gradebook import Gradebook
 from ..records.lateness import Deadlines
 from ..records.people import People
 from ..terminal import counted
+from .attempts import Collected, Desk, collected, record
 from .matching import similar, student_named
 
 
@@ -22,6 +23,7 @@ class Request:
     excuse: bool = False
     handed_in: str | None = None
     clear: bool = False
+    earlier_attempt: bool = False
 
 
 def extend(
@@ -42,9 +44,22 @@ def extend(
         if student not in book.course.submitters(assignment):
             raise UserError(f"{student} has not handed in {assignment}. Collect their work first.")
         given = replace(given, handed_in=moment(request.handed_in, policy.zone, "--handed-in"))
+    if request.earlier_attempt:
+        _go_back(book, assignment, student)
+        given = replace(given, handed_in=None)
     words = _described(given, policy)
+    if request.earlier_attempt:
+        words = f"an earlier attempt counts; {words}"
     grant(book, assignment, student, given, f"{words} ({reason})" if reason else words)
     return student, words
+
+
+def _go_back(book: Gradebook, assignment: str, student: str) -> None:
+    if not (earlier := Deadlines(book, assignment, student).earlier_attempt(student)):
+        raise UserError(f"{student} has no other attempt at {assignment} that could earn marks.")
+    desk = Desk(book.course, assignment, student, book.course.private)
+    desk.bring_back(earlier["digest"], collected(book, assignment)[student].digest)
+    record(book, assignment, student, Collected(**earlier))
 
 
 def _student(people: People, typed: str, *, new: bool) -> str:

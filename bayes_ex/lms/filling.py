@@ -28,7 +28,7 @@ def fill(
     points: float | None = None,
 ) -> Filled:
     """`students` has the student on each line. Cells with no final score stay as they are."""
-    filled = Filled(sheet.grid.header[column.index], points or _points(sheet, column))
+    filled = Filled(sheet.grid.header[column.index], _points(sheet, column, points))
     results, mark = {each.student: each for each in outcomes}, sheet.decimal_mark
     for row in sheet.rows:
         if outcome := results.get(students.get(row.line, "")):
@@ -42,14 +42,19 @@ def fill(
     return filled
 
 
-def _points(sheet: GradeSheet, column: Column) -> float | None:
+def _points(sheet: GradeSheet, column: Column, given: float | None) -> float | None:
     points = number(column.points)
-    if column.points and not points:
+    if given and points and given != points:
+        raise UserError(
+            f'{sheet.name} has "{column.title}" out of {points:g}, so scores out of {given:g} '
+            "would be misread. Leave out --points, or change the points in the LMS."
+        )
+    if column.points and not (points or given):
         raise UserError(
             f'{sheet.name} gives {column.points!r} as the points of "{column.title}". Check that '
             "it is the right column, and give its points with --points."
         )
-    return points
+    return given or points
 
 
 def _fill_row(

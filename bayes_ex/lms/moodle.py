@@ -8,6 +8,7 @@ from ..records.people import key, spelt, unaccented, value_of
 from .system import Column, Grid, Person, Row, System, Upload, present
 
 IDENTIFIER = re.compile(r"(\D+?) ?(\d+)")  # "Participant 7301", in the teacher's language
+EXTENDED = "Extension granted until:"  # the last part of a status
 
 
 class Moodle(System):
@@ -61,6 +62,7 @@ class Moodle(System):
                 spellings=present(name, match[1], match[0]),
                 group=grid.cell(line, "Group"),
                 handed_in=grid.cell(line, "Last modified (submission)").strip("-"),
+                extended=grid.cell(line, "Status").partition(EXTENDED)[2].strip(" -"),
                 draft=grid.cell(line, "Status").lower().startswith("draft"),
             )
 

@@ -10,14 +10,12 @@ from ..records.people import People
 from ..terminal import counted
 from .placing import interrupted
 
-STATUSES = ("graded", "ungraded", "flagged", "unmarked", "excused", "missing")
-
 
 @dataclass(frozen=True)
 class Outcome:
     student: str
     name: str
-    status: str  # one of STATUSES
+    status: str  # graded, ungraded, flagged, unmarked, excused, missing or uncollected
     submitted: bool
     score: float | None = None  # after any late penalty
     penalty: float | None = None

@@ -8,7 +8,15 @@ from pathlib import Path
 from ..records.extensions import stored
 from ..records.gradebook import Gradebook
 from ..records.lateness import Arrival, Deadlines
-from .attempts import Collected, Desk, accumulated, collected, only_documents, record
+from .attempts import (
+    Collected,
+    Desk,
+    accumulated,
+    collected,
+    only_documents,
+    record,
+    record_attempt,
+)
 from .download import Attempt
 
 
@@ -35,6 +43,7 @@ class Placer:
         self.before = collected(book, assignment)
         self.notebooks = len(book.course.notebooks(assignment))
         self.now = datetime.now(UTC)
+        self.seen: dict[str, list[Attempt]] = {}
 
     def place_all(self, attempts: dict[str, list[Attempt]]) -> None:
         book, assignment = self.book, self.assignment
@@ -43,6 +52,7 @@ class Placer:
         after = {student: self._place(student, own) for student, own in sorted(attempts.items())}
         with book.transaction():
             for student, current in after.items():
+                self._record_attempts(student)
                 old = self.before.get(student)
                 if current and current != old:
                     record(book, assignment, student, current)
@@ -65,16 +75,31 @@ class Placer:
         for attempt in built:
             if attempt.digest not in there:
                 desk.keep(attempt)
-        current = Collected(
-            *(self.report.source, chosen.digest, chosen.position, chosen.packed, chosen.late),
-            *(chosen.reply, stored(self.now) or ""),
-        )
+        current = self._record_of(chosen)
         if outcome == "unchanged":
             outcome, current = self._again(desk, chosen, old, current)
         elif taken:
             desk.install(chosen, old.digest if old else desk.digest)
         self.report.outcomes[outcome].append(student)
+        # --force chooses an attempt, so no other is offered in its place.
+        self.seen[student] = [chosen] if self.force else built
         return current if taken else old
+
+    def _record_of(self, attempt: Attempt) -> Collected:
+        return Collected(
+            *(self.report.source, attempt.digest, attempt.position, attempt.packed, attempt.late),
+            *(attempt.reply, stored(self.now) or ""),
+        )
+
+    def _record_attempts(self, student: str) -> None:
+        book, assignment = self.book, self.assignment
+        if self.force:
+            book.run(
+                "DELETE FROM bx_attempt WHERE assignment = ? AND student = ?", assignment, student
+            )
+        for attempt in self.seen[student]:
+            if not only_documents(attempt.files):
+                record_attempt(book, assignment, student, self._record_of(attempt), attempt.time)
 
     def _choose(
         self, student: str, attempts: list[Attempt], built: list[Attempt]
@@ -126,7 +151,8 @@ class Placer:
             time = min(time, desk.time)
         if old and old.digest == new.digest:
             current = replace(
-                current if new.position >= old.position else old,
+                # With the later position, collecting once more would pass for a correction.
+                current if new.position >= old.position and time == new.time else old,
                 late=new.late if self.force or old.late is None else old.late and new.late,
                 packed=max(old.packed, new.packed),
                 seen=old.seen,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..grading.assignment import digest
 from ..records.gradebook import Gradebook
+from ..records.lateness import EARLIER
 from .outcomes import Outcome, outcomes
 from .placing import interrupted
 
@@ -25,14 +26,15 @@ def progress(book: Gradebook, assignment: str) -> Progress:
     results = outcomes(book, assignment)
     submitted = sum(each.submitted for each in results)
     counts = Counter(each.status for each in results if submitted)
-    undecided = [each.student for each in results if each.undecided]
+    undecided = [each for each in results if each.undecided]
     if not submitted:
         built = book.course.folder("release", assignment).is_dir()
         step = f"collect {name} ARCHIVE" if built else f"build {name}"
     elif counts["ungraded"]:
         step = f"grade {name}"
     elif undecided:
-        step = f"extend {name} {shlex.quote(undecided[0])} --handed-in TIME (or --waive)"
+        how = EARLIER if EARLIER in undecided[0].note else "--handed-in TIME (or --waive)"
+        step = f"extend {name} {shlex.quote(undecided[0].student)} {how}"
     elif counts["flagged"] or counts["unmarked"]:
         step = "review"
     elif book.meta(f"exported {assignment}") != _state(results):

@@ -1,19 +1,15 @@
 """What a grade sheet adds to a download: names, lasting ids, absent students and Moodle's times."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
-from ..deadlines import written_time
 from ..errors import UserError
-from ..records.gradebook import Gradebook
-from ..records.lateness import NO_TIME, Arrival, Deadlines
 from ..records.people import unaccented
+from .brightspace import Brightspace
 from .download import Download
-from .outcomes import Outcome
 from .sheets import GradeSheet
 from .system import Person, Row
+from .worksheet import clock
 
 
 def join(download: Download, sheet: GradeSheet, notes: list[str]) -> list[Person]:
@@ -25,7 +21,7 @@ def join(download: Download, sheet: GradeSheet, notes: list[str]) -> list[Person
             "Give a sheet from the same system."
         )
     seats = system.seated(sheet.rows, {seat: p.name for seat, p in download.people.items()})
-    if not seats and any(person.name or person.keys for person in download.people.values()):
+    if not seats and _are_all_strangers(download, sheet):
         raise UserError(f"No student of the download is in {sheet.name}. {system.sheet_advice}")
     rows: dict[str, list[Row]] = defaultdict(list)
     for row in sheet.rows:
@@ -50,6 +46,15 @@ def join(download: Download, sheet: GradeSheet, notes: list[str]) -> list[Person
     return list(people.values())
 
 
+def _are_all_strangers(download: Download, sheet: GradeSheet) -> bool:
+    """Brightspace matches by name, so a student with a namesake has no one row, yet is there."""
+    people = download.people.values()
+    if isinstance(sheet.system, Brightspace):
+        listed = {unaccented(name) for row in sheet.rows for name in row.spellings}
+        return listed.isdisjoint(unaccented(person.name) for person in people)
+    return any(person.name or person.keys for person in people)
+
+
 def _known(person: Person, rows: list[Row]) -> Person:
     if not rows or (rows[0].group and rows[0].person.seat != person.seat):
         return person
@@ -62,36 +67,5 @@ def _time(download: Download, seat: str, row: Row, notes: list[str]) -> None:
     if row.draft:
         notes.append(f"{row.shown} left a draft, and did not submit it. It is collected.")
     if row.handed_in:
-        clock = _clock(row)
-        download.attempts[seat] = [replace(each, clock=clock) for each in download.attempts[seat]]
-
-
-def _clock(row: Row) -> datetime:
-    try:
-        return written_time(row.handed_in)
-    except ValueError as error:
-        raise UserError(
-            f"The worksheet has the time {row.handed_in!r} for {row.shown}, which {error}. "
-            "Download it again in English, and give it without saving it in Excel."
-        ) from error
-
-
-def check_times(
-    book: Gradebook,
-    assignment: str,
-    sheet: GradeSheet,
-    students: dict[int, str],
-    outcomes: Sequence[Outcome],
-) -> None:
-    """Work that was collected with no time must not go out unpenalised if the sheet has one."""
-    deadlines = Deadlines(book, assignment)
-    untimed = {each.student for each in outcomes if NO_TIME in each.note}
-    for row in sheet.rows:
-        if row.handed_in and students.get(row.line) in untimed:
-            clock = _clock(row)
-            time = clock.replace(tzinfo=clock.tzinfo or deadlines.policy.zone or UTC)
-            if deadlines.judge(students[row.line], Arrival(time)).deduction:
-                raise UserError(
-                    f"{sheet.name} shows that {row.shown} was late, but the download had no times. "
-                    f"Run `bayes-ex collect {assignment} ARCHIVE --roster {sheet.name}`, and grade."
-                )
+        time = clock(row, row.handed_in)
+        download.attempts[seat] = [replace(each, clock=time) for each in download.attempts[seat]]

@@ -43,6 +43,7 @@ class Row:
     spellings: tuple[str, ...] = ()  # of the name, in each order that a download may use
     group: str = ""
     handed_in: str = ""
+    extended: str = ""  # the end of an extension that was granted in the LMS
     draft: bool = False
 
     @property

@@ -1,5 +1,6 @@
 """What a submission's time, and a student's extension or excuse, do to the score."""
 
+import json
 import shlex
 import sqlite3
 from collections import defaultdict
@@ -7,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from ..course import CONFIG
 from ..deadlines import Policy
@@ -14,6 +16,7 @@ from .extensions import Extension, extensions, loaded, remember, stored
 from .gradebook import Gradebook
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # SQLAlchemy keeps an interval as a time after this
+EARLIER = "--earlier-attempt"
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Deadlines:
     """An assignment's policy and extensions, for the class or for one student."""
 
     def __init__(self, book: Gradebook, assignment: str, student: str | None = None) -> None:
-        self.assignment = assignment
+        self.book, self.assignment = book, assignment
         self.registered = book.one("SELECT duedate FROM assignment WHERE name = ?", assignment)
         # A date that we copied there from the settings ends when the setting does.
         theirs = None if self.registered == book.meta(f"due {assignment}") else self.registered
@@ -73,7 +76,31 @@ class Deadlines:
         if not row:
             return Lateness()
         time = given.handed_in or loaded(row["timestamp"])
-        return self.judge(student, Arrival(time, row["late"], loaded(row["seen"])))
+        found = self.judge(student, Arrival(time, row["late"], loaded(row["seen"])))
+        if found.deduction == 1 and self.earlier_attempt(student):
+            return _open(
+                "It is too late to earn marks, so an earlier attempt counts. "
+                f"Run `{self._command(student)} {EARLIER}`, and grade again."
+            )
+        return found
+
+    def earlier_attempt(self, student: str) -> dict[str, Any] | None:
+        """The record of the newest attempt, other than the current one, that can earn marks."""
+        for time, record in self.book.run(
+            """SELECT time, record FROM bx_attempt a JOIN bx_collected c USING (assignment, student)
+               WHERE assignment = ? AND student = ? AND a.digest != c.digest
+               ORDER BY time DESC, a.rowid DESC""",
+            self.assignment,
+            student,
+        ).fetchall():
+            kept = json.loads(record)
+            arrival = Arrival(loaded(time), kept["late"], loaded(kept["seen"]))
+            if self.judge(student, arrival).deduction < 1:
+                return kept
+        return None
+
+    def _command(self, student: str) -> str:
+        return f"bayes-ex extend {shlex.join([self.assignment, student])}"
 
     def judge(self, student: str, arrival: Arrival) -> Lateness:
         policy, due = self.policy, self.due(student)
@@ -81,8 +108,7 @@ class Deadlines:
             return Lateness(explanation="Any late penalty is waived for you.")
         found = self._timed(arrival.time, due) if arrival.time else self._untimed(arrival, due)
         if found.undecided:
-            command = f"bayes-ex extend {shlex.join([self.assignment, student])}"
-            return replace(found, undecided=found.undecided.format(command=command))
+            return replace(found, undecided=found.undecided.format(command=self._command(student)))
         if due and due != policy.due:
             extended = f"Your deadline was extended to {policy.show(due)}. {found.explanation}"
             return replace(found, explanation=extended.strip())

@@ -198,6 +198,79 @@ def test_the_same_work_handed_in_again_is_not_late(strict):
     assert strict.time("emu") == "2027-03-05 15:00:00.000000 UTC"
 
 
+def test_the_same_work_stays_on_time_however_often_it_is_collected(strict):
+    for day in ("05-10", "07-10", "07-10"):
+        strict.collect({blackboard("emu", day): 10})
+    assert strict.time("emu") == "2027-03-05 15:00:00.000000 UTC"
+
+
+def test_on_time_work_is_not_lost_to_an_attempt_that_proves_too_late(strict):
+    strict.configure(due="2020-03-05 17:00", late_cutoff_days=3)
+    strict.collect({"emu_1_10_ps.ipynb": 10})
+    strict.collect({"emu_LATE_1_12_ps.ipynb": 20, "kea_LATE_2_11_ps.ipynb": 10})
+    strict.grade()
+    for student in "12":
+        strict.run("extend", "ps1", student, "--handed-in", "2020-03-12 9:00")
+    assert strict.scores() == {"emu-1": "flagged", "kea-2": 0}
+    assert "bayes-ex extend ps1 emu-1 --earlier-attempt" in strict.run("status")
+    assert "no other attempt" in strict.run("extend", "ps1", "2", "--earlier-attempt", fails=True)
+    strict.run("extend", "ps1", "1", "--earlier-attempt")
+    assert strict.scores()["emu-1"] == "ungraded"
+    strict.grade()
+    assert (strict.scores()["emu-1"], strict.kept("emu-1")) == (10, [20])
+
+
+def test_a_cutoff_that_is_set_after_collecting_brings_back_the_earlier_attempt(strict):
+    files = {blackboard("emu", day): int(day[:2]) for day in ("04-10", "05-10", "08-10", "09-10")}
+    strict.collect(files)
+    strict.grade()
+    strict.configure(late_cutoff_days=1)
+    assert strict.scores() == {"emu": "flagged"}
+    strict.run("extend", "ps1", "emu", "--earlier-attempt")
+    strict.collect(files)
+    strict.grade()
+    assert strict.scores() == {"emu": 5}
+
+
+RESUBMITTED = MOODLE.files | {"Simulated Ñandú_7301_assignsubmission_file/ps1.ipynb": 20}
+LATER = MOODLE.sheet.replace("Friday, 5 March 2027, 10:22", "Monday, 8 March 2027, 10:22")
+BLANKS = ("", "", "")
+
+
+def test_an_old_worksheet_cannot_date_new_files(strict):
+    strict.collect(MOODLE.files, roster=MOODLE.blank)
+    assert "the same time" in strict.collect(RESUBMITTED, roster=MOODLE.blank, fails=True)
+    assert strict.submitted()["simulated-nandu"] == 17
+
+
+def test_no_score_goes_beside_work_that_was_not_collected(strict):
+    strict.collect(MOODLE.files, roster=MOODLE.blank)
+    strict.grade()
+    sheet = LATER.replace("No submission,,100.00,-", 'Submitted,,100.00,"5 March 2027, 9:00 AM"')
+    filled, said = strict.fill(sheet.format(*BLANKS))
+    assert filled == sheet.format("", 48, 0)
+    assert "--roster):\n  Simulated Ñandú (7301)\n  Simulated Dodo (7304)" in said
+    assert len(strict.feedback()) == 2
+    strict.collect(RESUBMITTED, roster=LATER.format(*BLANKS))
+    strict.grade()
+    assert strict.fill(LATER.format(*BLANKS))[0] == LATER.format(70, 48, 0)
+
+
+def test_an_extension_granted_in_moodle_counts(strict):
+    status = '"Submitted for grading - Extension granted until: Saturday, 6 March 2027, 5:00 PM"'
+    sheet = MOODLE.sheet.replace(
+        "kiwi@example.edu,Submitted for grading", f"kiwi@example.edu,{status}"
+    )
+    strict.collect(MOODLE.files, roster=MOODLE.blank)
+    strict.grade()
+    assert strict.fill(sheet.format(*BLANKS))[0] == sheet.format(85, "", 0)
+    assert "extended to Sat 06 Mar" in strict.collect(MOODLE.files, roster=sheet.format(*BLANKS))
+    assert strict.fill(sheet.format(*BLANKS))[0] == sheet.format(85, 54, 0)
+    strict.run("extend", "ps1", "simulated-okiwi", "--days", 3)
+    strict.collect(MOODLE.files, roster=sheet.format(*BLANKS))
+    assert strict.scores()["simulated-okiwi"] == 12
+
+
 def test_an_attempt_past_the_cutoff_counts_only_after_an_extension(strict):
     strict.configure(late_cutoff_days=1)
     files = {blackboard("emu", "05-10"): 10, blackboard("emu", "09-10"): 20}

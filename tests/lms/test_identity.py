@@ -184,3 +184,10 @@ def test_an_id_that_several_rows_share_identifies_nobody(week):
     week.collect(BLACKBOARD.files, roster=sheet.format("", "", ""))
     week.grade()
     assert week.fill(sheet.format("", "", ""))[0] == sheet.format(34, 24, 0)
+
+
+def test_a_download_that_holds_only_a_namesake_is_collected(week):
+    rows = "".join(f"#S{n},#se{n},Emu,Simulated,,#\r\n" for n in (1, 2))
+    said = week.collect({brightspace(7, "Simulated Emu"): 10}, roster=BRIGHTSPACE_HEADER + rows)
+    assert "in no one row" in said
+    assert list(week.submitted().values()) == [10]

@@ -147,3 +147,9 @@ def test_putting_a_cell_changes_no_other(rows, data):
     table.put(row, 1, "8,5")
     rows[row][1] = "8,5"
     assert list(csv.reader(io.StringIO(table.to_bytes().decode(), newline=""))) == rows
+
+
+def test_points_that_contradict_the_sheet_are_refused(week):
+    week.collect(MOODLE.files)
+    week.grade()
+    assert "out of 100" in week.fill(MOODLE.blank, "--points", 10, fails=True)[1]

@@ -36,6 +36,16 @@ CREATE TABLE IF NOT EXISTS bx_collected (
     PRIMARY KEY (assignment, student)
 );
 
+-- Every attempt with work in it, in case the one in submitted/ turns out too late to count.
+CREATE TABLE IF NOT EXISTS bx_attempt (
+    assignment TEXT NOT NULL,
+    student TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    time TEXT,
+    record TEXT NOT NULL,  -- its row of bx_collected, as JSON
+    PRIMARY KEY (assignment, student, digest)
+);
+
 CREATE TABLE IF NOT EXISTS bx_extension (
     assignment TEXT NOT NULL,
     student TEXT NOT NULL,
