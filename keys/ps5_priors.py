@@ -48,7 +48,7 @@ def _():
 
 def falls(shapes: np.ndarray) -> bool:
     a, b = shapes
-    return a <= 1 <= b and a != b
+    return 0 < a <= 1 <= b and a != b
 
 
 def is_flat(shapes: np.ndarray) -> bool:
@@ -148,8 +148,8 @@ def _():
 
 @prior_no_extremes.mistake("Too much left in the extremes", when=is_hill)
 def _():
-    """A hill is the right kind of shape, but this one leaves more than 0.01 below 0.05 and above
-    0.95 together. The explorer shows that total."""
+    """A hill is the right kind of shape, but this one is too wide or too near an end: it leaves
+    more than 0.01 below 0.05 and above 0.95 together. The explorer shows that total."""
     return 2, 2
 
 

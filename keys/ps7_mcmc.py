@@ -323,10 +323,25 @@ class Gaussian:
         return np.stack([x, (y - self.correlation * x) / math.sqrt(1 - self.correlation**2)], -1)
 
 
+INSISTING = """
+def insisting(sampler, log_density, *rest):
+    calls = 0
+
+    def counted(point):
+        nonlocal calls
+        calls += 1
+        return log_density(point)
+
+    chain = sampler(counted, *rest)
+    if chain is not None and not calls:
+        raise LookupError("the sampler never called the log_density that it was given")
+    return chain
+"""
+
 ON_THE_GLOBE = f"""
 import math
 import numpy as np
-
+{INSISTING}
 def adapt(metropolis):
     def run(waters, tosses, start, step_size, steps, checking):
         def log_likelihood(p):
@@ -340,13 +355,13 @@ def adapt(metropolis):
         def log_density(p):
             return log_likelihood(p if type(p) is float else np.asarray(p).item()) + shift
 
-        return metropolis(log_density, start, step_size, steps)
+        return insisting(metropolis, log_density, start, step_size, steps)
     return run
 """
 
 ON_A_GAUSSIAN = f"""
 import numpy as np
-
+{INSISTING}
 def adapt(metropolis_2d):
     def run(mean, correlation, start, step_size, steps, checking):
         def log_density(point):
@@ -354,7 +369,7 @@ def adapt(metropolis_2d):
             x, y = x - mean[0], y - mean[1]
             return {PEAK} - (x * x + (y - correlation * x) ** 2 / (1 - correlation**2)) / 2
 
-        return metropolis_2d(log_density, np.array(start), step_size, steps)
+        return insisting(metropolis_2d, log_density, np.array(start), step_size, steps)
     return run
 """
 
@@ -580,6 +595,10 @@ def edge_case(rng: Rng) -> Args:
 
 def gaussian_case(rng: Rng, step_size: float, checking: str) -> Args:
     mean = rng.uniform(-5, 5, 2).round(1)
+    if (
+        checking == MOVES
+    ):  # far enough out to tell a chain that starts at (0, 0) whatever it is told
+        mean[1] += 15
     correlation = round(rng.choice([-1, 1]) * rng.uniform(0.3, 0.6), 2)
     start = (mean + np.array([2.5, 0])).round(1)
     return mean.tolist(), float(correlation), start.tolist(), step_size, 2500, checking
@@ -780,6 +799,29 @@ def _(log_density, start, step_size, steps):
     """The jumps have variance `step_size`, but it is meant to be their standard deviation. A
     covariance matrix holds variances."""
     return walk(log_density, start, step_size, steps, variance_step)
+
+
+OWN_TARGET = """def {name}(log_density, start, step_size, steps):
+    def target(point):
+        return -np.sum((point - 0.67) ** 2) / 0.012
+
+    chain = [start]
+    for _ in range(steps):
+        proposal = np.random.normal(chain[-1], step_size)
+        accepted = np.log(np.random.random()) < target(proposal) - target(chain[-1])
+        chain.append(proposal if accepted else chain[-1])
+    return np.array(chain)
+"""
+
+
+def ignores_its_target(*case):
+    """The sampler never calls the `log_density` that it is given, so it has one target built in.
+    The grader passes in other targets, and the same code has to serve for them all."""
+    raise LookupError
+
+
+for each in (sampler, sampler_2d):
+    each.mistake("One target built in", code=OWN_TARGET.format(name=each.name))(ignores_its_target)
 
 
 # Reading chains

@@ -32,6 +32,11 @@ def test_a_prior_passes_exactly_when_it_has_the_property():
         assert passes("prior_no_extremes", shapes) == (extremes <= 0.01), shapes
 
 
+def test_what_is_no_beta_is_not_taken_for_one_that_leans_the_wrong_way():
+    question = QUESTIONS["prior_near_one"]
+    assert question.judge(question.cases(0), [Attempt((0, 1))]).mistake is None
+
+
 def word_by_word(a, b, trials, size):
     rng = random.Random(size)
     chances = [rng.betavariate(a, b) for _ in range(size)]

@@ -163,3 +163,12 @@ def test_the_explorer_waits_for_an_unwritten_sampler(monkeypatch):
     monkeypatch.setattr(pictures, "display", lambda data, raw: shown.append(data))
     chains.explore_walk(stub)
     assert "uses your answer" in shown[0]["text/plain"]
+
+
+def test_a_walk_that_starts_at_the_origin_whatever_it_is_told_loses_marks():
+    question, walk = KEY["sampler_2d"], sampler(np.random.normal)
+    for seed in range(50):
+        *_, start, step_size, _, _ = question.cases(seed)[-1].args
+        assert np.abs(start).max() > 16 * step_size
+    judged = verdict(question, lambda density, _, *rest: walk(density, np.zeros(2), *rest))
+    assert judged.credit < 1
