@@ -6,6 +6,7 @@ from typing import Any
 
 from ..questions import Key, Marker, Verdict
 from ..results import Flag, Result
+from .causes import doubt, traced
 from .dependence import answer_digest
 from .keyed import UNANSWERED, judge_keyed
 from .ordinary import judge_ordinary
@@ -63,11 +64,14 @@ class Judge:
             return self._flag(question, verdict, MARK_IT)
         if not verdict.credit and name in aligned.untouched:
             return UNANSWERED
-        if verdict.credit < 1 and self._model_fails(question):
+        if self._is_unsound(question, verdict):
             message = "The instructor's own answer fails this check too, so it decides nothing."
             return self._flag(
                 question, replace(verdict, status="undecided", message=message), FIX_IT
             )
+        if verdict.credit < 1:
+            verdict = traced(verdict, self.run, name)
+            self.flags += filter(None, [doubt(verdict, self.run, name)])
         self._weigh_rivals(question, verdict)
         if question.keyed:
             self.marker.accept(self.key.questions[question.keyed], verdict, question.points)
@@ -92,10 +96,15 @@ class Judge:
             return Verdict("undecided", 0, "The key could not judge this answer.", expected=cause)
         return self.marker.discounted(verdict, question.points)
 
-    def _model_fails(self, question: SourceCell) -> bool:
+    def _is_unsound(self, question: SourceCell, verdict: Verdict) -> bool:
+        """Whether the model answer's fate shows that this verdict cannot be trusted."""
+        if not self.model or (verdict.credit == 1 and not question.keyed):
+            return False
+        status = self.model().results[question.grade_id].status
+        if verdict.credit == 1:  # a key that calls the model answer wrong may pass a wrong one
+            return status in ("wrong", "partial")
         # An ordinary test may be meant to give part of its points; a key's parts must all pass.
-        sound = ("right",) if question.keyed else ("right", "partial")
-        return bool(self.model and self.model().results[question.grade_id].status not in sound)
+        return status not in (("right",) if question.keyed else ("right", "partial"))
 
     def _weigh_rivals(self, question: SourceCell, verdict: Verdict) -> None:
         name = question.grade_id

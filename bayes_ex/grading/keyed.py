@@ -27,7 +27,19 @@ def judge_keyed(
         )
     if all(reply.raised and reply.raised.kind == PLACEHOLDER for reply in probe.replies):
         return _raised(probe.replies[0].raised)
+    if question.is_called and all(map(_is_no_function, probe.replies)):
+        return Verdict(
+            "unreadable",
+            0,
+            f"Could not read your answer: `{question.name}` is a value, not a function, when its "
+            "check runs. Define it with `def`, and give its results other names.",
+        )
     return question.judge(cases, [_attempt(reply) for reply in probe.replies], marker.carried)
+
+
+def _is_no_function(reply: Reply) -> bool:
+    error = reply.raised
+    return bool(error and not error.line and error.message.endswith("object is not callable"))
 
 
 def failure_in(cells: Sequence[CellResult]) -> Verdict | None:

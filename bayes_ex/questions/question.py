@@ -235,7 +235,9 @@ def _miss(answer: Any, expected: Any) -> str:
     if not isinstance(answer, np.ndarray):
         return "That is not the right choice."
     if np.allclose(answer, expected, rtol=0.01, atol=0):
-        return "It is close, but not as precise as the question asks. Did you round too early?"
+        return (
+            "It is close, but not close enough. Look for early rounding, or a slip in the method."
+        )
     if answer.ndim == 0:
         return f"It is too {'large' if answer > expected else 'small'}."
     place = np.unravel_index(np.argmax(abs(answer - expected)), answer.shape)

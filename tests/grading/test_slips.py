@@ -144,6 +144,13 @@ def test_a_part_that_the_model_answer_fails_is_charged_to_nobody(course):
     assert standing_of(course)[ME].sheets[0].marks["positive_predictive_value_check"].score is None
 
 
+def test_a_key_that_calls_the_model_answer_wrong_rewards_nobody(course):
+    edit(course.key(PS1), '"bayesian_analysis", LETTERS, "c"', '"bayesian_analysis", LETTERS, "d"')
+    hand_in(course, ME, solved(template_of(course), bayesian_analysis="bayesian_analysis = 'd'"))
+    bayes_ex(course, "grade", PS1)
+    assert standing_of(course)[ME].sheets[0].marks["bayesian_analysis_check"].score is None
+
+
 @pytest.mark.parametrize(
     ("changed", "matters"),
     [("plots.py", True), ("style/lines.py", True), ("tosses.csv", True), ("notes.txt", False)],

@@ -119,6 +119,16 @@ def submissions(course, port):
             "page.html": b"<script>alert(1)</script>",
         },
         "helper-of-another": with_ppv(f"from helper import {PPV}"),
+        "colab": after(
+            with_ppv(f"{HEAD}return math.fabs({FORMULA})"), "setup", new("import made_up, math")
+        ),
+        "older-numpy": with_ppv(f"{HEAD}return np.float_({FORMULA})"),
+        "tried-above": with_ppv(f"print({PPV}(0.1, 0.9, 0.9))\n{RIGHT}"),
+        "failed-helper": after(with_ppv(f"{HEAD}return rate"), "setup", new("1 / 0\nrate = 1")),
+        "function-overwritten": with_ppv(f"{RIGHT}\n{PPV} = {PPV}(0.1, 0.9, 0.9)"),
+        "builtin-overwritten": with_ppv(f"sum = 0\n{HEAD}return sum([{FORMULA}])"),
+        "imports-reference": with_ppv(f"from bayes_ex.inference import {PPV}"),
+        "came-back-to-it": solved(template, covid_ppv=f"covid_ppv = {PPV}(0.05, 0.99, 0.95)"),
         "loop": with_ppv(f"{LOOP}\n{RIGHT}"),
         "loop-in-function": with_ppv(f"{HEAD}while True: pass"),
         "exit": with_ppv(f"{HEAD}import os; os._exit(0)"),
@@ -183,7 +193,7 @@ def result(standing, question=f"{PPV}_check"):
     [
         *["model", "copy-agrees", "below-its-check", "check-deleted", "answer-as-markdown"],
         *["writing-in-new-cell", "bom-crlf", "zip", "beside-original", "stderr", "name-reused"],
-        *["magics", "input", "helper", "flood", "writes"],
+        *["magics", "input", "helper", "flood", "writes", "came-back-to-it"],
         *[f"damaged-{seed}" for seed in range(12)],
     ],
 )
@@ -198,7 +208,10 @@ def test_full_marks(marks, student):
         ("own-error", "error", "return base_rate / prevalence"),
         ("printed", "unreadable", "`return`"),
         ("percent", "unreadable", "percent"),
-        ("helper-of-another", "error", "helper"),
+        ("failed-helper", "error", "Before that, ZeroDivisionError: division by zero\nat: 1 / 0"),
+        ("function-overwritten", "unreadable", "a value, not a function"),
+        ("builtin-overwritten", "error", "gives the name `sum` to a value"),
+        ("imports-reference", "error", "bayes_ex"),
         ("loop", "stopped", "time"),
         ("loop-in-function", "stopped", "time"),
         ("exit", "stopped", "did not finish"),
@@ -213,6 +226,21 @@ def test_that_question_alone_is_lost_and_the_student_is_told_why(marks, student,
     assert (marks[student].earned, marks[student].open_flags) == (FULL - PPV_POINTS, [])
     assert result(marks[student]).status in status.split()
     assert told in result(marks[student]).summary
+
+
+@pytest.mark.parametrize(
+    ("student", "cause"),
+    [
+        ("helper-of-another", "No module named 'helper'"),
+        ("colab", "No module named 'made_up'"),
+        ("older-numpy", "np.float_"),
+        ("tried-above", "run twice"),
+    ],
+)
+def test_an_error_that_the_student_may_never_have_seen_goes_to_a_person(marks, student, cause):
+    (flag,) = marks[student].open_flags
+    assert (marks[student].earned, flag.question) == (FULL - PPV_POINTS, f"{PPV}_check")
+    assert cause in flag.reason
 
 
 @pytest.mark.parametrize("student", ["cut-off", "empty", "pdf", "deep"])

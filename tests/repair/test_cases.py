@@ -386,3 +386,16 @@ def test_a_written_answer_whose_cell_is_gone_is_no_automatic_zero():
     notebook.take("why")
     marked = notebook.mark()
     assert (marked.flagged, marked.aligned.untouched) == ({"why"}, set())
+
+
+def test_an_answer_may_use_a_later_answer():
+    later = "def count(side):\n    return tosses.count(side)\ntail_count = 4"
+    marked = Notebook(share="share = count('H') / 3", tail_count=later).mark()
+    assert_full_marks(marked)
+    assert held(marked, "tail_count_check") == [later]
+    assert "a copy of that cell" in marked.aligned.repairs[0]
+
+
+def test_a_later_cell_is_not_run_early_if_it_would_change_the_data():
+    marked = Notebook(share="share = tosses.count('H') / weights[1]").mark()
+    assert (marked.passed, marked.flagged) == (ALL - {"share_check"}, {"share_check"})

@@ -15,6 +15,7 @@ HELPER_RETYPED = "A text cell held code that other cells need, and was run as co
 RESTORED = "Missing cells were put back: {}."
 REORDERED = "Cells were put back in the order of the assignment: {}."
 SUPPLIED = "Cells were moved so that each name is defined before it is used: {}."
+BORROWED = "An answer uses what a later cell defines, so a copy of that cell was run first: {}."
 STUB_FIRST = "An empty answer cell was moved above the cell that holds the answer: {}."
 CHECK_MOVED = "The answer is in a later cell, so the check was moved below it: {}."
 SHOWN = 6

@@ -14,12 +14,25 @@ DEEPEST = 40  # helpers of helpers
 
 def supply(cells: list[Cell], written: list[Cell], outline: Outline, log: Log) -> list[Cell]:
     """`written` is the student's own order. Nothing moves unless an answer would fail for it."""
-    if cells == written:
-        own = set().union(*(cell.code.binds for cell in cells if cell.origin is None))
-        graded = (_code(cell, outline) for cell in cells if _is_graded(cell, outline))
-        if not own or all(own.isdisjoint(code.words) for code in graded):
-            return cells
+    if cells == written and not _may_look_ahead(cells, outline):
+        return cells
     return _Run(cells, written, outline, log).order()
+
+
+def _may_look_ahead(cells: list[Cell], outline: Outline) -> bool:
+    """A quick test that spares most notebooks the slow one."""
+    own = set().union(*(cell.code.binds for cell in cells if cell.origin is None))
+    first: dict[str, int] = {}
+    for place, cell in enumerate(cells):
+        for name in cell.code.binds - first.keys():
+            first[name] = place
+    return any(
+        word in own or (first.get(word, 0) > place and word in code.reads)
+        for place, cell in enumerate(cells)
+        if _is_graded(cell, outline)
+        for code in [_code(cell, outline)]
+        for word in code.words
+    )
 
 
 def _is_graded(cell: Cell, outline: Outline) -> bool:
@@ -29,6 +42,12 @@ def _is_graded(cell: Cell, outline: Outline) -> bool:
 def _code(cell: Cell, outline: Outline) -> Code:
     """A test runs with its hidden part."""
     return code_of(outline.cells[cell.origin].source) if cell.origin in outline.tests else cell.code
+
+
+def _copy(cell: Cell, goal: Cell) -> Cell:
+    """It stands among the cells of the question that needs it."""
+    at = goal.origin or 0
+    return Cell("code", cell.source, after=at, before=at, follows=at)
 
 
 class _Run:
@@ -94,16 +113,18 @@ class _Run:
         tried: set[str] = set()
         while len(path) < DEEPEST and (names := self._missing(cell) - tried):
             tried.add(name := min(names))
-            provider = self._provider(name, goal, path)
+            movable = self._provider(name, goal, path)
+            provider = movable or self._later(name, goal, path)
             if provider is None:
                 continue
             if self._clobbers(provider):
                 self._flag(goal, name)
                 continue
+            provider = movable or _copy(provider, goal)
             self._meet(provider, goal, fetched, [*path, provider])
             self._run(provider)
             fetched.append(provider)
-            self.log.repaired(said.SUPPLIED, f"`{name[:60]}`")
+            self.log.repaired(said.SUPPLIED if movable else said.BORROWED, f"`{name[:60]}`")
 
     def _provider(self, name: str, goal: Cell, path: list[Cell]) -> Cell | None:
         """The student's own cells may move; the template's only to where the student had them."""
@@ -119,6 +140,20 @@ class _Run:
             earlier = self.rank.get(cell, len(self.rank)) < self.rank.get(goal, -1)
             if earlier and cell.origin not in self.outline.tests:
                 return cell
+        return None
+
+    def _later(self, name: str, goal: Cell, path: list[Cell]) -> Cell | None:
+        """Students skip a question and come back to it, with what the later ones defined.
+
+        That cell has to stay where it is for its own question, so a copy of it runs early.
+        """
+        answered = self.outline.answer_names & self.defined.keys()
+        own = [goal.origin or 0, *self.outline.tests.get(goal.origin or 0, ())]
+        answered.update(*(self.outline.names.get(at, ()) for at in own))
+        for cell in self.providers[name]:
+            is_new = cell not in self.seen and all(cell.lines != each.lines for each in path)
+            if is_new and cell.origin not in self.outline.tests and name not in cell.code.needs:
+                return None if answered & cell.code.writes else cell
         return None
 
     def _clobbers(self, provider: Cell) -> bool:
