@@ -104,7 +104,7 @@ def _reasons(standing: "Standing") -> list[str]:
 def _list(heading: str, notes: Sequence[tuple[str, str]]) -> None:
     """Students with the same note share a line."""
     students: dict[str, list[str]] = {}
-    for student, note in notes:
+    for student, note in dict.fromkeys(notes):
         students.setdefault(note, []).append(student)
     if students:
         click.echo(f"\n{heading}:")

@@ -41,7 +41,7 @@ def doubt(verdict: Verdict, run: Run, question: str) -> Flag | None:
     errors = verdict.got.replace("Before that, ", "")
     if lacking := LACKING.search(errors):
         return Flag(
-            f"The answer needs something that the grader's Python lacks: {lacking[1]}",
+            f"The answer needs something that the grader's Python lacks ({lacking[1]}).",
             "If students may use it, install it and grade with --force; if it is the student's own "
             "file, ask for it. Otherwise settle the mark in `bayes-ex review`.",
             question,
