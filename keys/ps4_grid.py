@@ -46,8 +46,12 @@ make_grid = Function(
     forms.probabilities,
     lambda points: np.linspace(0, 1, points),
     # At 7 points, stepping by a float overshoots 1: that must not depend on a student's luck.
-    [Part("grid sizes", lambda rng: (int(rng.integers(6, 40)),), fixed=[(2,), (20,), (7,)])],
-    checked="Grids of 2 to 40 points.",
+    [
+        Part(
+            "grid sizes", lambda rng: (int(rng.integers(6, 40)),), fixed=[(2,), (20,), (7,), (500,)]
+        )
+    ],
+    checked="Grids of 2 to 500 points.",
 )
 
 
@@ -113,6 +117,7 @@ peaked_prior = Function(
     forms.weights,
     lambda grid, peak: np.exp(-5 * abs(grid - peak)),
     [Part("peaks", grid_and_point, fixed=[(UPPER_HALF, 0.6)])],
+    relative=1e-3,  # e typed as 2.718
     checked="Other grids and other peaks.",
 )
 
@@ -171,7 +176,12 @@ grid_posterior = Function(
     forms.masses,
     inference.grid_posterior,
     [
-        Part(FLAT, flat_case, fixed=[(3, 8, np.linspace(0.1, 0.7, 7), np.ones(7))]),
+        # With 40 trials, a small number that is added to the total for safety outweighs it.
+        Part(
+            FLAT,
+            flat_case,
+            fixed=[(*data, np.linspace(0.1, 0.7, 7), np.ones(7)) for data in [(3, 8), (17, 40)]],
+        ),
         Part(
             OTHER,
             uneven_case,

@@ -115,6 +115,7 @@ def piled_case(rng: np.random.Generator) -> tuple[np.ndarray, float]:
 _rng = np.random.default_rng(6)
 LEFT_SKEWED = -right_skewed(_rng)
 PILED_LOW = _rng.permutation(np.linspace(1, 4, 240) ** 3)
+MANY = _rng.permutation(np.linspace(1, 4, 1200) ** 3)  # enough to tell a tail of 2.5% from 3%
 
 
 # Intervals of defined boundaries
@@ -170,7 +171,11 @@ SHARES = np.array([inference.probability_between(globe_draws, *ends) for ends in
 def verify_shares(answer: np.ndarray) -> str | None:
     exact = [GLOBE.probability_between(*ends) for ends in RANGES]
     right = near(answer, SHARES) or near(answer, exact)
-    return None if right else "These are not the shares of `globe_draws` in the two ranges."
+    return (
+        None
+        if right
+        else "These are not the shares of the supplied `globe_draws` in the two ranges."
+    )
 
 
 globe_probabilities = Property(
@@ -241,7 +246,11 @@ percentile_interval = Function(
     "percentile_interval",
     forms.interval,
     inference.percentile_interval,
-    [Part(TAILS, skewed_case, fixed=[(LEFT_SKEWED, 0.9), (PILED_LOW, 0.5)], weight=5)],
+    [
+        Part(
+            TAILS, skewed_case, fixed=[(LEFT_SKEWED, 0.9), (PILED_LOW, 0.5), (MANY, 0.95)], weight=5
+        )
+    ],
     keeps_arguments=1,
     verify=verify_pi,
     checked="The share of draws in each tail, within 3 draws, for other skewed draws and masses; "

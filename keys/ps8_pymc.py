@@ -6,7 +6,7 @@ and a fit into a few numbers about its draws.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ import numpy as np
 from bayes_ex import inference
 from bayes_ex.inference import Beta
 from bayes_ex.kit.fits import FEWEST_DRAWS, fit_form, model_form, stress_shifted
-from bayes_ex.questions import Choice, Function, Part, Property, Value, Written, forms
+from bayes_ex.questions import Choice, Function, Part, Property, Value, Verdict, Written, forms
 
 Rng = np.random.Generator
 Array = np.ndarray
@@ -265,9 +265,19 @@ def saw_no_data(answer: Array) -> bool:
     return not answer[3]
 
 
+class Fit(Property):
+    def judge(self, *given: Any) -> Verdict:
+        """The student made a fit, and has never seen the list that stands for it here."""
+        verdict = super().judge(*given)
+        if verdict.status != "wrong":
+            return verdict
+        mean, sd, draws, *_ = given[1][0].value
+        return replace(verdict, got=f"{draws:,.0f} draws with mean {mean:.3f} and sd {sd:.3f}")
+
+
 def fit_of(name: str, data: tuple[int, int], a: float, b: float, *slips: Slip) -> Property:
     exact = Beta(a, b).update(*data)
-    question = Property(
+    question = Fit(
         name,
         fit_form,
         lambda: brief(exact),

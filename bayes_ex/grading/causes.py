@@ -13,9 +13,14 @@ UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 NOT_CALLABLE = re.compile(r"TypeError: '[\w.]+' object is not callable\nat: (.*)")
 # What a student's own computer may well have: another library, or another version of one.
 LACKING = re.compile(
-    r"^(?:(?:ModuleNotFound|Import)Error: |AttributeError: (?=module '|`np\.))"
-    r"(?!No module named '(?:bayes_ex|keys|source|solutions)\b)(.{1,120})",
-    re.MULTILINE,
+    r"""^(?: (?:ModuleNotFound|Import)Error:\ (?!.*'(?:bayes_ex|keys|source|solutions)\b)
+        | AttributeError:\ (?=module\ ' | .*was\ removed | .*'(?:REMOVED_METHODS)'$)
+        | TypeError:\ (?=.*unexpected\ keyword\ argument\ '(?:REMOVED_OPTIONS)')
+        | OSError:\ (?=.*not\ a\ valid\ package\ style)
+    )(.{1,120})""".replace(
+        "REMOVED_METHODS", "ptp|itemset|newbyteorder|tostring|iteritems|applymap"
+    ).replace("REMOVED_OPTIONS", "interpolation|newshape|normed|use_line_collection"),
+    re.MULTILINE | re.VERBOSE,
 )
 DEEPEST = 5  # cells that failed for want of another
 

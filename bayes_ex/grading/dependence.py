@@ -1,4 +1,4 @@
-"""Telling whether an answer has changed since a person marked it."""
+"""What an answer rests on, and so whether it has changed since a person marked it."""
 
 import hashlib
 import re
@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from .assignment import digest
 from .repair import Aligned, AlignedCell
+from .repair.code import code_of
 from .template import SourceCell
 
 WORD = re.compile(r"\w+")
@@ -32,6 +33,13 @@ def answer_digest(aligned: Aligned, question: SourceCell, files: Mapping[str, by
     cells = [aligned.cells[index] for index in sorted(places)]
     used = _files_used(aligned, cells, files) if files else {}
     return digest([(cell.source.strip(), cell.attachments) for cell in cells], used)
+
+
+def names_used(aligned: Aligned, question: SourceCell) -> set[str]:
+    """What a code answer reads, itself or through the student's earlier cells."""
+    places = set(aligned.answers.get(question.grade_id, ()))
+    cells = (aligned.cells[index] for index in (_helpers(aligned, places) if places else ()))
+    return set().union(*(code_of(cell.source).reads for cell in cells))
 
 
 def _files_used(

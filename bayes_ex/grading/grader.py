@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any, Self
 
 from ..results import Flag, GradedNotebook, Result
-from ..sandbox import Sandbox, Setup
+from ..sandbox import Job, Sandbox, Setup
 from .assignment import KIT, Assignment, digest, kit_files
 from .finding import Found, Snapshot, identify
 from .judging import Judge
 from .notebooks import executed, filled_in, model_answers
 from .repair import align
-from .running import run
-from .template import Template
+from .running import mended_steps, run
+from .template import SourceCell, Template
 
 # Libraries that are safe to import before forking. Each child imports any other for itself.
 PRELOADED = (
@@ -82,7 +82,13 @@ class Grader:
         ran = run(self.sandbox, aligned, self.key, files, seed, self.assignment.limits)
         supplied = self.assignment.files
         own = {name: data for name, data in files.items() if data != supplied.get(name)}
-        judge = Judge(ran, self.key, model, own)
+
+        def mended(question: SourceCell, names: Sequence[str]) -> Any:
+            models = {name: code for name, code in model_answers(template).items() if name in names}
+            steps = mended_steps(ran, self.key, question, models)
+            return self.sandbox.run(Job(steps, files, seed % 2**32, self.assignment.limits))[-1]
+
+        judge = Judge(ran, self.key, model, own, mended)
         for question in template.questions:
             judge.judge(question)
         return judge

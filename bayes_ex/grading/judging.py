@@ -1,19 +1,22 @@
 """From a notebook's run to a result for each question, and the flags that a person must see."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..questions import Key, Marker, Verdict
 from ..results import Flag, Result
+from ..sandbox import CellResult
 from .causes import doubt, traced
 from .dependence import answer_digest
-from .keyed import UNANSWERED, judge_keyed
+from .forgiving import forgiven, inherited
+from .keyed import UNANSWERED, failure_in, judge_keyed
 from .ordinary import judge_ordinary
 from .running import Run
 from .template import SourceCell
 
 MARK_IT = "Look at the answer and mark it in `bayes-ex review`."
+CHOOSE = "Choose which counts in `bayes-ex review`, and look at any later answer that uses it."
 FIX_IT = "Fix the source, the key or the limits, then grade again; or mark it in `bayes-ex review`."
 
 
@@ -25,6 +28,7 @@ class Judge:
     key: Key
     model: Callable[[], "Judge"] | None = None
     own_files: Mapping[str, bytes] = field(default_factory=dict)  # not the instructor's
+    mended: Callable[[SourceCell, Sequence[str]], Any] | None = None  # see `forgiving`
     marker: Marker = field(default_factory=Marker)
     flags: list[Flag] = field(default_factory=list)
     results: dict[str, Result] = field(default_factory=dict)
@@ -57,6 +61,8 @@ class Judge:
         if name in aligned.absent:
             return Verdict("undecided", 0, "This question is not in the notebook.")
         if question.is_manual:
+            if failure := failure_in(self._own_cells(name)):
+                self._explained(name, failure)  # a plot that could not be drawn here
             blank = name in aligned.untouched and question.is_answer
             return UNANSWERED if blank else Verdict("written", 0)
         verdict = self._check(question, self.run.checks[name])
@@ -69,20 +75,37 @@ class Judge:
             return self._flag(
                 question, replace(verdict, status="undecided", message=message), FIX_IT
             )
-        if verdict.credit < 1:
-            verdict = traced(verdict, self.run, name)
-            self.flags += filter(None, [doubt(verdict, self.run, name)])
         self._weigh_rivals(question, verdict)
+        if verdict.credit < 1:
+            verdict = self._carried_forward(question, verdict)
+        if verdict.credit < 1:
+            verdict = self._explained(name, verdict)
         if question.keyed:
             self.marker.accept(self.key.questions[question.keyed], verdict, question.points)
         return verdict
+
+    def _carried_forward(self, question: SourceCell, verdict: Verdict) -> Verdict:
+        if not (question.keyed and self.mended):
+            return verdict
+        if not (faulty := inherited(self.run, question, self.results)):
+            return verdict
+        found = self.mended(question, [check.keyed for check in faulty])
+        return forgiven(verdict, self._check(question, found), faulty)
+
+    def _explained(self, name: str, verdict: Verdict) -> Verdict:
+        verdict = traced(verdict, self.run, name)
+        self.flags += filter(None, [doubt(verdict, self.run, name)])
+        return verdict
+
+    def _own_cells(self, name: str) -> list[CellResult]:
+        places = self.run.aligned.answers.get(name, ())
+        return [self.run.cells[index] for index in places if index in self.run.cells]
 
     def _check(self, question: SourceCell, found: Any) -> Verdict:
         name = question.grade_id
         if found.unreached:
             return Verdict("undecided", 0, "The notebook ran out of time before this question.")
-        places = self.run.aligned.answers.get(name, ())
-        own_cells = [self.run.cells[index] for index in places if index in self.run.cells]
+        own_cells = self._own_cells(name)
         if not question.keyed:
             model = self.model or (lambda: self)
             return judge_ordinary(
@@ -117,7 +140,7 @@ class Judge:
                     f"There are two answers to `{question.keyed or name}`. The one in force at the "
                     f"check earns {first} of {question.points:g}, and the other earns {second}."
                 )
-                self.flags.append(Flag(reason, "Choose which counts in `bayes-ex review`.", name))
+                self.flags.append(Flag(reason, CHOOSE, name))
                 return
 
     def _flag(self, question: SourceCell, verdict: Verdict, next_step: str) -> Verdict:

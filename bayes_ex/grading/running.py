@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from ..questions import Case, Key
@@ -45,6 +46,20 @@ def run(
                 steps[index, name] = step
     results = sandbox.run(Job(list(steps.values()), files, seed % 2**32, limits))
     return _sorted_out(aligned, cases, dict(zip(steps, results, strict=True)))
+
+
+def mended_steps(
+    ran: Run, key: Key, question: SourceCell, models: Mapping[str, str]
+) -> list[Cell | Probe]:
+    """Up to one question's check, with these model answers run after their own checks."""
+    steps: list[Cell | Probe] = []
+    for cell in takewhile(lambda cell: cell.origin is not question, ran.aligned.cells):
+        check = cell.origin if cell.origin and cell.origin.is_check else None
+        if cell.cell_type == "code" and not (check and _is_lone_call(check.source)):
+            steps.append(Cell(cell.source))
+        if check and check.keyed in models:
+            steps.append(Cell(models[check.keyed]))
+    return [*steps, _step(question, key, ran.cases)]
 
 
 @cache

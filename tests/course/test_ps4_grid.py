@@ -76,3 +76,23 @@ def test_an_answer_that_suits_only_some_grids_earns_nothing(name, answer):
     question = QUESTIONS[name]
     for cases in map(question.cases, range(10)):
         assert question.judge(cases, [attempt(answer, case.args) for case in cases]).credit == 0
+
+
+def padded_total(k, n, grid, prior):
+    products = prior * grid**k * (1 - grid) ** (n - k)
+    return products / (products.sum() + 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "is_right"),
+    [
+        ("peaked_prior", lambda grid, peak: 2.718 ** (-5 * abs(grid - peak)), True),
+        ("make_grid", lambda points: np.arange(0, 1.01, 1 / (points - 1)), False),
+        ("grid_posterior", padded_total, False),
+    ],
+)
+def test_near_misses_are_told_from_rounding(name, answer, is_right):
+    question = QUESTIONS[name]
+    for cases in map(question.cases, range(10)):
+        verdict = question.judge(cases, [attempt(answer, case.args) for case in cases])
+        assert (verdict.credit == 1) == is_right

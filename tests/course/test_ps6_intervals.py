@@ -123,3 +123,10 @@ def test_another_name_for_a_wrong_option_is_still_wrong():
     assert credits("survives_rescaling", lambda: "highest posterior density interval", seeds=1) == {
         0
     }
+
+
+def test_a_tail_that_is_rounded_to_a_whole_per_cent_earns_nothing():
+    def rounded(draws, mass):
+        return np.quantile(draws, [tail := round((1 - mass) / 2, 2), 1 - tail])
+
+    assert credits("percentile_interval", rounded) == {0}

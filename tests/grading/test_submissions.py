@@ -129,6 +129,19 @@ def submissions(course, port):
         "builtin-overwritten": with_ppv(f"sum = 0\n{HEAD}return sum([{FORMULA}])"),
         "imports-reference": with_ppv(f"from bayes_ex.inference import {PPV}"),
         "came-back-to-it": solved(template, covid_ppv=f"covid_ppv = {PPV}(0.05, 0.99, 0.95)"),
+        "older-option": with_ppv(f"{HEAD}return np.histogram({FORMULA}, normed=True)"),
+        "carried-forward": solved(
+            template,
+            probability_of_positive="def probability_of_positive(b, s, _):\n    return b * s + 0.3",
+            outbreak_ppv=f"outbreak_ppv = {PPV}(0.25, 0.99, 0.95)",
+            two_positives=f"two_positives = {PPV}(0.05, 0.99, 0.95)",  # a slip of its own
+            **{PPV: f"def {PPV}(b, s, t):\n    return b * s / probability_of_positive(b, s, t)"},
+        ),
+        "quotes-the-model": solved(
+            template,
+            probability_of_positive="def probability_of_positive(*_):\n    return 0.5",
+            **{PPV: f"import inspect\n{HEAD}return inspect.getsource(probability_of_positive)"},
+        ),
         "loop": with_ppv(f"{LOOP}\n{RIGHT}"),
         "loop-in-function": with_ppv(f"{HEAD}while True: pass"),
         "exit": with_ppv(f"{HEAD}import os; os._exit(0)"),
@@ -234,6 +247,7 @@ def test_that_question_alone_is_lost_and_the_student_is_told_why(marks, student,
         ("helper-of-another", "No module named 'helper'"),
         ("colab", "No module named 'made_up'"),
         ("older-numpy", "np.float_"),
+        ("older-option", "normed"),
         ("tried-above", "run twice"),
     ],
 )
@@ -241,6 +255,23 @@ def test_an_error_that_the_student_may_never_have_seen_goes_to_a_person(marks, s
     (flag,) = marks[student].open_flags
     assert (marks[student].earned, flag.question) == (FULL - PPV_POINTS, f"{PPV}_check")
     assert cause in flag.reason
+
+
+def test_a_slip_that_later_answers_rightly_build_on_is_charged_once(marks):
+    standing = marks["carried-forward"]
+    lost = {m.question: m.points - m.score for m in standing.marks if m.status != "written"}
+    assert {question: points for question, points in lost.items() if points} == {
+        "probability_of_positive_check": 2,
+        "two_positives_check": 2,
+    }
+    assert result(standing).status == result(standing, "outbreak_ppv_check").status
+    assert "`probability_of_positive`" in result(standing).message
+    assert (result(standing).status, standing.open_flags) == ("follow-through", [])
+
+
+def test_the_run_with_a_model_answer_shows_the_student_none_of_it(marks):
+    assert "return 0.5" in result(marks["quotes-the-model"]).got
+    assert "SOLUTION" not in repr(result(marks["quotes-the-model"]))
 
 
 @pytest.mark.parametrize("student", ["cut-off", "empty", "pdf", "deep"])
