@@ -161,7 +161,10 @@ def history(assignment: str, student: str) -> None:
             student,
         ).fetchall()
     if not changes:
-        raise UserError(f"{student!r} has no marks for {name} yet. Collect and grade it first.")
+        raise UserError(
+            f"No mark of {student!r} for {name} has been given or changed here. "
+            f"`bayes-ex export {name}` shows where they stand."
+        )
     rows = [
         (t, q or "(whole score)", *map(_score if q else _penalty, (old, new)), why)
         for t, q, old, new, why in changes

@@ -44,7 +44,7 @@ def traced(verdict: Verdict, run: Run, question: str) -> Verdict:
 def doubt(verdict: Verdict, run: Run, question: str) -> Flag | None:
     """A failure that the student may never have seen on their own computer."""
     errors = verdict.got.replace("Before that, ", "")
-    if lacking := LACKING.search(errors):
+    if (lacking := LACKING.search(errors)) and not _is_banned(lacking[1], run, question):
         return Flag(
             f"The answer needs something that the grader's Python lacks ({lacking[1]}).",
             "If students may use it, install it and grade with --force; if it is the student's own "
@@ -60,6 +60,14 @@ def doubt(verdict: Verdict, run: Run, question: str) -> Flag | None:
                 question,
             )
     return None
+
+
+def _is_banned(lack: str, run: Run, question: str) -> bool:
+    """A test may delete a library's function, to see that the answer does without it."""
+    cells = (cell.origin for cell in run.aligned.cells if cell.origin)
+    test = next(cell.source for cell in cells if cell.grade_id == question)
+    name = re.search(r"has no attribute '(\w+)'", lack)
+    return bool(name and re.search(rf"\bdel(?:attr)?\b.*\b{name[1]}\b", test))
 
 
 def _above(run: Run, question: str) -> dict[int, Code]:

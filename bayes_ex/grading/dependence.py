@@ -23,13 +23,15 @@ def answer_digest(aligned: Aligned, question: SourceCell, files: Mapping[str, by
     places = {*aligned.answers.get(name, ()), *aligned.rivals.get(name, ())}
     if question.cell_type == "code" and places:
         places |= _helpers(aligned, places)
-    elif not question.is_answer:
-        # A task has no cell of its own to answer in, so any of the student's may hold the work.
-        places |= {
-            index for index, cell in enumerate(aligned.cells) if not cell.origin and not places
-        }
     if question.is_manual and not question.is_answer:
         places |= _answers_below(aligned, name)
+    if not places and not question.is_answer:
+        # A task has no cell of its own to answer in, so any of the student's may hold the work.
+        places = {
+            index
+            for index, cell in enumerate(aligned.cells)
+            if not cell.origin or (cell.origin.is_answer and question.is_manual)
+        }
     cells = [aligned.cells[index] for index in sorted(places)]
     used = _files_used(aligned, cells, files) if files else {}
     return digest([(cell.source.strip(), cell.attachments) for cell in cells], used)

@@ -108,9 +108,7 @@ class Judge:
         own_cells = self._own_cells(name)
         if not question.keyed:
             model = self.model or (lambda: self)
-            return judge_ordinary(
-                question.points, found, own_cells, lambda: model().run.checks[name]
-            )
+            return judge_ordinary(question, found, own_cells, lambda: model().run.checks[name])
         keyed = self.key.questions[question.keyed]
         try:
             verdict = judge_keyed(self.marker, keyed, self.run.cases[name], found, own_cells)

@@ -1,15 +1,19 @@
 """The verdict of an ordinary nbgrader test, which runs in the student's process."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from ..questions import Verdict
 from ..questions.wording import shown
 from ..sandbox import CellResult
 from .keyed import failure_in, stopped, told
+from .template import SourceCell
+
+COMPLAINS = re.compile(r"\bstderr\b|\b(?:warn|warning|error|print_exc)\(")
 
 
 def judge_ordinary(
-    points: float,
+    check: SourceCell,
     test: CellResult,
     own_cells: Sequence[CellResult],
     on_model_answer: Callable[[], CellResult],
@@ -32,7 +36,15 @@ def judge_ordinary(
             expected=told(test.raised),
             signature=told(test.raised),
         )
-    return _partial_credit(points, test.value, on_model_answer)
+    # A student's warning costs nothing, but nbgrader also lets a test fail by writing to stderr.
+    if COMPLAINS.search(check.source) and _stderr(test) and not _stderr(on_model_answer()):
+        message = "The test wrote to stderr, which may be its way to fail this answer."
+        return Verdict("undecided", 0, message, expected=_stderr(test)[:500])
+    return _partial_credit(check.points, test.value, on_model_answer)
+
+
+def _stderr(test: CellResult) -> str:
+    return "".join(output["text"] for output in test.outputs if output.get("name") == "stderr")
 
 
 def _partial_credit(

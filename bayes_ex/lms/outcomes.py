@@ -50,7 +50,8 @@ def outcomes(book: Gradebook, assignment: str) -> list[Outcome]:
         if own.excused:
             outcome = replace(outcome, status="excused")
         elif student in stale:
-            note = "The work, key or source has changed since grading." if standing else ""
+            was_ours = standing and standing.work
+            note = "The work, key or source has changed since grading." if was_ours else ""
             outcome = replace(outcome, status="ungraded", note=note)
         elif standing:
             outcome = _judged(outcome, standing)

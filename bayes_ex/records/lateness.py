@@ -196,6 +196,7 @@ def _settle_penalties(book: Gradebook, deadlines: Deadlines, only: str | None) -
                  FROM grade WHERE notebook_id = sn.id) AS earned
             FROM assignment a JOIN submitted_assignment sa ON sa.assignment_id = a.id
             JOIN submitted_notebook sn ON sn.assignment_id = sa.id
+            JOIN bx_submission s ON s.id = sa.id  -- what stock nbgrader graded keeps its penalty
             WHERE a.name = ? {"AND student_id = ?" * len(whose)}""",
         deadlines.assignment,
         *whose,

@@ -12,6 +12,7 @@ from ..grading.finding import snapshot
 from ..records import Gradebook, registry, standings
 from ..records.freshness import outdated
 from ..records.recording import record
+from .adopting import from_stock, tie_marks
 from .keeping import keep
 from .locking import exclusive
 from .marking import Workers, brief_for, mark
@@ -124,6 +125,8 @@ def preview(book: Gradebook, order: Order, progress: Progress) -> list[Change]:
         marked = mark(book.course, prepare(copy, name), students, secret, order.workers)
         with contextlib.closing(marked):
             for student, _, outcome in progress(marked, len(students)):
+                if adopted := from_stock(copy, name, student):
+                    tie_marks(copy, adopted, outcome.notebooks)
                 record(copy, name, student, outcome.notebooks, work="", fingerprint="")
         after = _scores(copy, name)
     changes = (

@@ -16,6 +16,7 @@ from ..records import Gradebook
 from ..records.freshness import RETRY, work_digest
 from ..records.recording import record
 from ..results import Flag
+from .adopting import from_stock, set_files_aside, tie_marks
 from .publishing import publish
 from .worker import Outcome
 
@@ -38,6 +39,9 @@ def keep(
     submitted_at = None if stamp is None else stamped_time(book.course, stamp)
     if stamp is not None and not submitted_at:
         notebooks = [replace(notebooks[0], flags=(*notebooks[0].flags, NO_TIME)), *notebooks[1:]]
+    if adopted := from_stock(book, assignment, student):
+        set_files_aside(book, adopted)
+        tie_marks(book, adopted, notebooks)
     files = {f"{n.name}.ipynb": json.dumps(n.notebook, sort_keys=True).encode() for n in notebooks}
     _replace_contents(book.course.folder("autograded", assignment, student), files | work.receipts)
     record(

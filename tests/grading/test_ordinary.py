@@ -1,5 +1,6 @@
 """Assignments without a key, whose assert tests are nbgrader's own kind."""
 
+import re
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
@@ -52,11 +53,22 @@ def graded_class(tmp_path_factory):
         "\n### BEGIN HIDDEN TESTS\nassert below(1, 1, 0.25) == 0.25, 'SECRET'\n### END HIDDEN TESTS"
     )
     cells["test_middle"].source = "open('/no/such/data.csv')"
+    cells[
+        "test_likelihood"
+    ].source = "import sys\nif likelihood(1, 2, 0.5) < 0.4:\n    print('FAILED', file=sys.stderr)"
+    cells[
+        "test_normalise"
+    ].source = (
+        "kept = np.nansum\ndel np.nansum\ntry:\n    normalise([1])\nfinally:\n    np.nansum = kept"
+    )
     nbformat.write(source, path)
     course = configure(Course.open(root), "c = get_config()", "c.BayesEx.seconds = 1")
     template = template_of(course, "ordinary")
     notebooks = {
         "model": solved(template),
+        "told-off": solved(template, likelihood="def likelihood(*_):\n    return 0"),
+        "banned": solved(template, normalise="def normalise(w):\n    return w / np.nansum(w)"),
+        "other-library": solved(template, plot="import made_up"),
         "visible-only": solved(template, below="def below(*_):\n    return 0.0235"),
         "equal-to-all": solved(
             template,
@@ -92,6 +104,23 @@ def test_a_wrong_answer_earns_nothing_and_costs_nothing_else(graded_class, stude
 
 def test_an_object_equal_to_everything_earns_nothing(graded_class):
     assert not graded_class[1]["equal-to-all"].marks["test_below"].score
+
+
+def test_a_test_that_complains_on_stderr_gives_no_marks_in_silence(graded_class):
+    sheet = graded_class[1]["told-off"]
+    assert sheet.marks["test_likelihood"].score is None
+    assert "stderr" in sheet.flags[0].reason
+
+
+def test_a_function_that_the_test_takes_away_is_not_missed(graded_class):
+    sheet = graded_class[1]["banned"]
+    assert sheet.marks["test_normalise"].score == 0
+    assert [flag.question for flag in sheet.flags] == ["test_middle"]
+
+
+def test_a_plot_that_needs_a_missing_library_is_flagged(graded_class):
+    flags = graded_class[1]["other-library"].flags
+    assert [flag.question for flag in flags if "made_up" in flag.reason] == ["plot"]
 
 
 def test_damage_costs_nothing(graded_class):
@@ -138,8 +167,16 @@ def test_nbgraders_example_course_gets_the_marks_that_nbgrader_gives_it(tmp_path
     assert grades_in(ours) == expected
 
     # A course that stock nbgrader has graded carries on here, with its TAs' marks.
+    marked = [(who, part) for who in ("hacker", "bitdiddle") for part in ("part-a", "part-b")]
     with Gradebook(f"sqlite:///{stock.gradebook}") as book:
-        book.find_grade("part-a", "problem2", "ps1", "hacker").manual_score = 1
+        for who, part in marked:
+            book.find_grade(part, "problem2", "ps1", who).manual_score = 1
         book.db.commit()
+    (stock.folder("autograded", "ps1", "hacker") / "notes.txt").write_text("A TA's notes")
+    path = stock.folder("submitted", "ps1", "hacker") / "problem2.ipynb"
+    path.write_text(path.read_text().replace("It computes the", "It is no", 1))
+    assert re.search(r"hacker +part-a +1 +no mark", bayes_ex(stock, "grade", "ps1", "--preview"))
     bayes_ex(stock, "grade", "ps1")
-    assert standing_of(stock, "ps1")["hacker"].sheets[1].marks["part-a"].score == 1
+    now = standing_of(stock, "ps1")
+    assert [now[who].sheets[1].marks[part].score for who, part in marked] == [None, 1, 1, 1]
+    assert (stock.private / "nbgrader/ps1/hacker/notes.txt").exists()

@@ -179,3 +179,13 @@ def test_a_mark_on_a_task_rests_on_the_answer_cells_below_it():
         return answer_digest(Aligned(cells, (), (), {}, set(), set(), {}, {}), origins[0])
 
     assert digest("", "a", "", "b") == digest("", "a", "", "c") != digest("", "z", "", "b")
+
+
+def test_a_mark_on_a_task_with_no_cell_of_its_own_rests_on_every_answer():
+    answer, task = (SourceCell("", "code", "", "", {kind: True}) for kind in ("solution", "task"))
+
+    def digest(source):
+        cells = AlignedCell("code", source, {}, answer), AlignedCell("markdown", "", {}, task)
+        return answer_digest(Aligned(cells, (), (), {}, set(), set(), {}, {}), task)
+
+    assert digest("def f(): pass") != digest("def f(): 'Documented.'")
