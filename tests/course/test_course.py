@@ -96,17 +96,34 @@ def test_right_answers_written_without_the_key_get_full_marks(grader, template):
         assert [found[f"{n}_check"] for n in chosen if found[f"{n}_check"].status != "right"] == []
 
 
+def are_unrelated(first, second):
+    """Then neither mistake can excuse the other, so one notebook can hold both."""
+    (one, its), (other, theirs) = first, second
+    follows = [*getattr(one, "follows", ()), *getattr(other, "follows", ())]
+    return one is not other and its.name != theirs.name and not follows
+
+
+def in_few_notebooks(questions):
+    notebooks = []
+    for slip in [(question, mistake) for question in questions for mistake in question.mistakes]:
+        roomy = (held for held in notebooks if all(are_unrelated(slip, each) for each in held))
+        if held := next(roomy, None):
+            held.append(slip)
+        else:
+            notebooks.append([slip])
+    return notebooks
+
+
 def test_each_mistake_loses_marks_and_is_diagnosed_as_itself(grader, template):
     points = {cell.keyed: cell.points for cell in template.questions}
     wrong = []
-    for name, question in grader.key.questions.items():
-        for mistake in question.mistakes:
-            code = as_answer(question, mistake, grader.assignment.key_source)
-            result = results(grader, {name: code}, seed=len(code))[f"{name}_check"]
-            declared = pytest.approx(points[name] * question.credit(mistake.passes))
-            if (result.mistake, result.score) != (mistake.name, declared) or declared == points[
-                name
-            ]:
+    for seed, slips in enumerate(in_few_notebooks(grader.key.questions.values())):
+        answers = {q.name: as_answer(q, m, grader.assignment.key_source) for q, m in slips}
+        found = results(grader, answers, seed)
+        for question, mistake in slips:
+            result, credit = found[f"{question.name}_check"], question.credit(mistake.passes)
+            declared = pytest.approx(points[question.name] * credit)
+            if (result.mistake, result.score) != (mistake.name, declared) or credit == 1:
                 wrong.append((mistake.name, result))
     assert wrong == []
 
