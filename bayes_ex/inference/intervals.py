@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from .checks import Floats, InferenceError, as_draws, check_mass, check_probability, check_range
 
+MANY = 200_000  # draws, past which it pays to narrow the search for a quantile
+
 
 class Interval(NamedTuple):
     low: float
@@ -28,14 +30,14 @@ def probability_between(draws: ArrayLike, low: float = -math.inf, high: float = 
 def quantile(draws: ArrayLike, share: float) -> float:
     """The value with `share` of the draws below it, interpolated as numpy does by default."""
     check_probability(share=share)
-    return _select(as_draws(draws).copy(), share)
+    return _select(as_draws(draws), share)
 
 
 def percentile_interval(draws: ArrayLike, mass: float) -> Interval:
     """The interval that leaves (1 − `mass`) / 2 of the draws in each tail."""
     check_mass(mass)
-    scratch, tail = as_draws(draws).copy(), (1 - mass) / 2
-    return Interval(_select(scratch, tail), _select(scratch, 1 - tail))
+    draws, tail = as_draws(draws), (1 - mass) / 2
+    return Interval(_select(draws, tail), _select(draws, 1 - tail))
 
 
 def hpdi(draws: ArrayLike, mass: float) -> Interval:
@@ -71,10 +73,21 @@ def _sorted_ends(scratch: Floats, length: int) -> tuple[Floats, Floats]:
     return lows, highs
 
 
-def _select(scratch: Floats, share: float) -> float:
-    """A quantile in linear time. Reorders `scratch`."""
-    rank, fraction = divmod(share * (scratch.size - 1), 1)
-    scratch.partition(int(rank))
-    below = scratch[int(rank)]
-    above = scratch[int(rank) + 1 :].min() if fraction else below
+def _select(draws: Floats, share: float) -> float:
+    """A quantile in linear time."""
+    whole, fraction = divmod(share * (draws.size - 1), 1)
+    near, rank = _around(draws, int(whole)) if draws.size > MANY else (draws, int(whole))
+    near = np.partition(near, rank)
+    below = near[rank]
+    above = near[rank + 1 :].min() if fraction else below
     return float(below + fraction * (above - below))
+
+
+def _around(draws: Floats, rank: int) -> tuple[Floats, int]:
+    """Fewer draws, found from a sample, that hold this rank and the next; and its rank in them."""
+    shares = np.clip(rank / draws.size + np.array([-0.015, 0.015]), 0, 1)
+    low, high = np.quantile(draws[:: draws.size // 20_000], shares)
+    from_low = draws >= low
+    near = draws[from_low & (draws <= high)]
+    within = rank - (draws.size - int(np.count_nonzero(from_low)))
+    return (near, within) if 0 <= within < near.size - 1 else (draws, rank)

@@ -34,6 +34,17 @@ def test_quantiles_match_numpy(draws, mass):
     assert found == approx(expected, abs=1e-9)
 
 
+@pytest.mark.parametrize("kind", ["shuffled", "sorted", "tied", "in step with the sample"])
+def test_quantiles_of_very_many_draws_match_numpy(kind):
+    draws = np.random.default_rng(0).gamma(3, size=220_003)
+    draws = {"shuffled": draws, "sorted": np.sort(draws), "tied": draws.round()}.get(
+        kind, draws + 50 * (np.arange(draws.size) % 11)
+    )
+    shares = [0, 1e-6, 0.025, 0.3, 0.5, 0.975, 1 - 1e-6, 1]
+    found = [inference.quantile(draws, share) for share in shares]
+    assert found == approx(np.quantile(draws, shares), rel=1e-12)
+
+
 @given(seeds, st.integers(1, 99))
 def test_percentile_interval_survives_a_change_of_scale(seed, percent):
     # With 201 draws these ends fall on draws, so no interpolation blurs the comparison.
