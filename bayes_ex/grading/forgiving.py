@@ -36,14 +36,14 @@ def forgiven(first: Verdict, second: Verdict, checks: Sequence[SourceCell]) -> V
         return first
     names = " and ".join(f"`{check.keyed}`" for check in checks)
     cause = f"comes from your answer to {names}, where it has already been counted."
-    if second.credit == 1:
-        status, message = "follow-through", f"Your method is right. What goes wrong here {cause}"
+    if second.credit == 1 and not second.mistake:
+        message = f"Your method is right. What goes wrong here {cause}"
     else:
         own = second.mistake.explanation if second.mistake else "The rest is in this answer."
-        status, message = "partial", f"Part of what goes wrong here {cause} {own}"
+        message = f"Part of what goes wrong here {cause} {own}"
     return replace(
         first,
-        status=status,
+        status="follow-through" if second.credit == 1 else "partial",
         credit=second.credit,
         message=message,
         mistake=second.mistake,

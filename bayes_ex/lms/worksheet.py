@@ -35,12 +35,16 @@ def adopt_extensions(
 ) -> list[str]:
     """Give the extensions that were granted in Moodle, and say so. None shortens one given here."""
     deadlines, notes = Deadlines(book, assignment), []
+    if not (deadlines.policy.due or deadlines.policy.zone):
+        return []  # no time can be read, so the work has to be collected again anyway
     for row in sheet.rows:
-        student = students.get(row.line, "")
-        if not (row.extended and student and (due := deadlines.due(student))):
+        if not (row.extended and (student := students.get(row.line))):
             continue
-        if (until := _zoned(row, row.extended, deadlines)) > due:
-            given = replace(deadlines.granted.get(student, Extension()), days=None, until=until)
+        given = deadlines.granted.get(student, Extension())
+        # The due date may be set only after collecting.
+        due, until = deadlines.due(student) or given.until, _zoned(row, row.extended, deadlines)
+        if not due or until > due:
+            given = replace(given, days=None, until=until)
             words = f"deadline extended to {deadlines.policy.show(until)} in Moodle"
             grant(book, assignment, student, given, words)
             deadlines.granted[student] = given

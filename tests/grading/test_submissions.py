@@ -140,7 +140,10 @@ def submissions(course, port):
         "quotes-the-model": solved(
             template,
             probability_of_positive="def probability_of_positive(*_):\n    return 0.5",
-            **{PPV: f"import inspect\n{HEAD}return inspect.getsource(probability_of_positive)"},
+            **{
+                PPV: f"import inspect\ndef {PPV}(b, s, t):\n    f = probability_of_positive\n"
+                "    return b * s / f(b, s, t) if s == t else inspect.getsource(f)"
+            },
         ),
         "loop": with_ppv(f"{LOOP}\n{RIGHT}"),
         "loop-in-function": with_ppv(f"{HEAD}while True: pass"),
@@ -270,6 +273,7 @@ def test_a_slip_that_later_answers_rightly_build_on_is_charged_once(marks):
 
 
 def test_the_run_with_a_model_answer_shows_the_student_none_of_it(marks):
+    assert result(marks["quotes-the-model"]).status == "partial"
     assert "return 0.5" in result(marks["quotes-the-model"]).got
     assert "SOLUTION" not in repr(result(marks["quotes-the-model"]))
 

@@ -256,11 +256,23 @@ def test_no_score_goes_beside_work_that_was_not_collected(strict):
     assert strict.fill(LATER.format(*BLANKS))[0] == LATER.format(70, 48, 0)
 
 
+EXTENDED = MOODLE.sheet.replace(
+    "kiwi@example.edu,Submitted for grading",
+    'kiwi@example.edu,"Submitted for grading - Extension granted until: Saturday, 6 March 2027, '
+    '5:00 PM"',
+)
+
+
+def test_moodles_extension_counts_when_the_due_date_is_set_after_collecting(strict):
+    strict.configure(due=None)
+    strict.collect(MOODLE.files, roster=EXTENDED.format(*BLANKS))
+    strict.grade()
+    strict.configure(due=DUE)
+    assert strict.fill(EXTENDED.format(*BLANKS))[0] == EXTENDED.format(85, 54, 0)
+
+
 def test_an_extension_granted_in_moodle_counts(strict):
-    status = '"Submitted for grading - Extension granted until: Saturday, 6 March 2027, 5:00 PM"'
-    sheet = MOODLE.sheet.replace(
-        "kiwi@example.edu,Submitted for grading", f"kiwi@example.edu,{status}"
-    )
+    sheet = EXTENDED
     strict.collect(MOODLE.files, roster=MOODLE.blank)
     strict.grade()
     assert strict.fill(sheet.format(*BLANKS))[0] == sheet.format(85, "", 0)

@@ -399,3 +399,9 @@ def test_an_answer_may_use_a_later_answer():
 def test_a_later_cell_is_not_run_early_if_it_would_change_the_data():
     marked = Notebook(share="share = tosses.count('H') / weights[1]").mark()
     assert (marked.passed, marked.flagged) == (ALL - {"share_check"}, {"share_check"})
+
+
+def test_a_later_answer_is_not_copied_if_running_it_twice_would_change_it():
+    later = "weights.append(0)\nfour = 4\ntail_count = len(weights) + 1"
+    marked = Notebook(prior="prior = [1 / four, 3 / four]", tail_count=later).mark()
+    assert (marked.passed, marked.flagged) == (ALL - {"prior_check"}, {"prior_check"})

@@ -77,9 +77,8 @@ def _choose(at: int, group: list[Cell], outline: Outline, log: Log) -> set[Cell]
     for cell in group:
         cell.claim = at
         twin = kept.setdefault(cell.lines, cell)
-        builds_up = cell.code.continues(cell.code.writes)  # running it twice is not running it once
         if cell is not chosen and (
-            cell.lines == outline.released[at] or (twin is not cell and not builds_up)
+            cell.lines == outline.released[at] or (twin is not cell and not cell.code.builds_up)
         ):
             extra.add(cell)
             log.repaired(said.COPIES, at)

@@ -123,7 +123,7 @@ def alternatives(
             continue
         for attempt in attempts:
             first = attempt[0]
-            if attempt is judged or (first.lines == judged[0].lines and _repeatable(first)):
+            if attempt is judged or (first.lines == judged[0].lines and not first.code.builds_up):
                 continue
             if _is_rival(first, judged[0], at, name, place[first] < place[check], outline):
                 rivals.add(attempt[-1])
@@ -146,10 +146,6 @@ def _attempts(cells: list[Cell], name: str, check: int, place: dict[Cell, int]) 
             else:
                 attempts[-1].append(cell)
     return attempts
-
-
-def _repeatable(cell: Cell) -> bool:
-    return not cell.code.continues(cell.code.writes)
 
 
 def _is_rival(cell: Cell, judged: Cell, at: int, name: str, above: bool, outline: Outline) -> bool:

@@ -95,6 +95,11 @@ class Code:
         """It works on from the value that one of the names already has."""
         return any(name in self.writes and name in self.needs for name in names)
 
+    @property
+    def builds_up(self) -> bool:
+        """Running it twice is not running it once."""
+        return self.continues(self.writes)
+
     def starts(self, name: str) -> bool:
         """It gives the name a value of its own."""
         return name in self.assigns and (self.source.count(name) == 1 or name not in self.needs)

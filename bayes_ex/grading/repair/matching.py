@@ -108,7 +108,7 @@ def _is_spare(copy: Cell, at: int, outline: Outline) -> bool:
         return bool(original.grade_id) or original.cell_type != copy.cell_type
     others = (cell for cell in outline.cells if cell is not original and cell.cell_type == "code")
     clashes = any(copy.code.assigns & code_of(cell.source).writes for cell in others)
-    return clashes or bool(copy.code.writes & copy.code.needs)
+    return clashes or copy.code.builds_up
 
 
 def _claim_alike(cells: list[Cell], missing: list[int], outline: Outline) -> None:

@@ -117,7 +117,7 @@ class _Run:
             provider = movable or self._later(name, goal, path)
             if provider is None:
                 continue
-            if self._clobbers(provider):
+            if self._clobbers(provider) or (not movable and provider.code.builds_up):
                 self._flag(goal, name)
                 continue
             provider = movable or _copy(provider, goal)
