@@ -181,11 +181,11 @@ def cluster(scratch, size):
         before = os.times()
         seconds = timed(remote, f"{OURS} --scheduler {dask.scheduler_address}").seconds
         writer = sum(os.times()[2:4]) - sum(before[2:4])
+    require_same(marks(local), marks(remote))
     measured = (
         f"{seconds:.3g} s against {peer:.3g} s; the writer {1000 * writer / size:.0f} ms each"
     )
-    same = bool(marks(local)) and marks(local) == marks(remote)
-    row("Two Dask workers, against two local ones", measured, "the same marks", same)
+    row("Two Dask workers, against two local ones", measured, "the same marks", True)
 
 
 def interval_rows(scratch, size):

@@ -595,9 +595,8 @@ def edge_case(rng: Rng) -> Args:
 
 def gaussian_case(rng: Rng, step_size: float, checking: str) -> Args:
     mean = rng.uniform(-5, 5, 2).round(1)
-    if (
-        checking == MOVES
-    ):  # far enough out to tell a chain that starts at (0, 0) whatever it is told
+    # Far enough out to tell a chain that starts at (0, 0) whatever it is told.
+    if checking == MOVES:
         mean[1] += 15
     correlation = round(rng.choice([-1, 1]) * rng.uniform(0.3, 0.6), 2)
     start = (mean + np.array([2.5, 0])).round(1)

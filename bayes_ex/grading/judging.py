@@ -43,7 +43,7 @@ class Judge:
             name,
             verdict.status,
             min(round(verdict.credit * question.points, 9), question.points) if has_score else None,
-            answer="\n\n".join(aligned.cells[index].source for index in cells),
+            answer=aligned.text_of(name),
             cells=cells,
             digest=answer_digest(aligned, question, self.own_files),
             message=verdict.message,

@@ -57,7 +57,7 @@ def tie_marks(book: Gradebook, standing: Standing, notebooks: Sequence[GradedNot
 
 def _digest_then(then: Aligned, question: SourceCell, now: Result) -> str:
     """nbgrader mixes handed-in files with others, so where the text is equal, the answer is."""
-    text = "\n\n".join(then.cells[i].source for i in then.answers.get(question.grade_id, ()))
+    text = then.text_of(question.grade_id)
     return now.digest if text and text == now.answer else answer_digest(then, question)
 
 

@@ -27,3 +27,6 @@ class Aligned:
     absent: frozenset[str]  # not in the notebook at all; flagged, and not counted as untouched
     rivals: Places  # apply the check after these cells too, and flag if the marks differ
     reuses: Places  # the name changes here too, perhaps to correct it: flag if it earns more
+
+    def text_of(self, question: str) -> str:
+        return "\n\n".join(self.cells[index].source for index in self.answers.get(question, ()))
