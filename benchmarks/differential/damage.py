@@ -74,7 +74,7 @@ def answer_made_markdown(notebook, answer):
 
 # Stock nbgrader copes with these itself.
 HARMLESS = (saved_by_colab, other_kernel, test_emptied, setup_edited, prompt_deleted)
-# docs/safety.md promises to undo these, so the notebook's twin is spared them.
+# docs/nbgrader.md promises to undo these, so the notebook's twin is spared them.
 REPAIRED = (
     all_metadata_lost,
     answer_pasted_anew,

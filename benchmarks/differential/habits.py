@@ -1,7 +1,7 @@
 """What students do in and around an answer cell.
 
-Where docs/safety.md promises to forgive a habit, the habit has a twin: the same work, written so
-that stock nbgrader has nothing to forgive.
+Where docs/nbgrader.md promises to forgive a habit, the habit has a twin: the same work, written
+so that stock nbgrader has nothing to forgive.
 """
 
 from dataclasses import dataclass, field
