@@ -2,30 +2,101 @@
 
 Importing any part of it first runs its packages' `__init__.py`, which bring in its web server,
 SQLAlchemy and nbconvert's exporters. So we run only the files that the steps need, as private
-modules. They never enter `sys.modules`, and an ordinary `import nbgrader` is unaffected.
+modules. They never enter `sys.modules`, and an ordinary `import nbgrader` is unaffected. If a new
+release of a library has moved those files, the steps are imported the ordinary, slow way.
 """
 
 import builtins
-import importlib
 import json
-from functools import cache, partial
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from importlib.util import find_spec, module_from_spec, resolve_name, spec_from_file_location
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-import jsonschema
+import fastjsonschema
 
-PRIVATE = ("nbgrader", "nbconvert", "nbclient")
-# Each of these names is asked of a package, and is defined in this module of it.
-HOMES = {
-    "NbGraderPreprocessor": "base",
-    "Preprocessor": "base",
-    "ClearOutputPreprocessor": "clearoutput",
+STEP_FILES = {
+    "IncludeHeaderFooter": "headerfooter",
+    "InstantiateTests": "instantiatetests",
+    "LockCells": "lockcells",
+    "ClearOutput": "clearoutput",
+    "CheckCellMetadata": "checkcellmetadata",
+    "ClearSolutions": "clearsolutions",
+    "ClearHiddenTests": "clearhiddentests",
+    "ClearMarkScheme": "clearmarkingscheme",
+    "ComputeChecksums": "computechecksums",
 }
-PACKAGES = ("nbgrader", "nbgrader.preprocessors", "nbconvert.preprocessors")
-# Only functions are taken from these, and the modules are imported if one is called.
-SELDOM_USED = ("setuptools.archive_util", "jupyter_client.manager")
+# A name that is asked of one of these packages is taken from the file that defines it.
+HOMES = {
+    "nbgrader.preprocessors.NbGraderPreprocessor": "nbgrader.preprocessors.base",
+    "nbconvert.preprocessors.Preprocessor": "nbconvert.preprocessors.base",
+    "nbconvert.preprocessors.ClearOutputPreprocessor": "nbconvert.preprocessors.clearoutput",
+    "nbformat.NotebookNode": "nbformat.notebooknode",
+}
+PRIVATE = ("nbgrader.", "nbconvert.preprocessors.", "nbconvert.utils.", "nbformat.")
+# Only AUTOTEST and annotations need these, so they are imported on first use.
+SELDOM_USED = (
+    *("asyncio", "jinja2", "jupyter_client", "nbclient", "nbconvert.exporters", "nbformat"),
+    *("setuptools", "tornado", "yaml"),
+)
+
+
+class LateImport:
+    """This stands for a module, or for a name in it, and imports it when it is used."""
+
+    def __init__(self, module: str, name: str = "") -> None:
+        self._module, self._name = module, name
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # `typing` probes an annotation for these
+            raise AttributeError(name)
+        return getattr(self._imported(), name)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._imported()(*arguments, **named)
+
+    def _imported(self) -> Any:
+        module = import_module(self._module)
+        return getattr(module, self._name) if self._name else module
+
+
+def read_notebook(text: str) -> Any:
+    """Do as `nbformat.reads` does. Only a notebook that it would convert or repair waits for it."""
+    with suppress(Exception):
+        notebook = _private("nbformat.v4.nbjson").reads(text)
+        ids = {cell.id for cell in notebook.cells if "id" in cell}
+        has_ids = notebook.nbformat_minor < 5 or len(ids) == len(notebook.cells)
+        if notebook.nbformat == 4 and has_ids:
+            return notebook
+    return import_module("nbformat").reads(text, as_version=4)
+
+
+@cache
+def _validator(schema: str) -> Any:
+    return fastjsonschema.compile(json.loads(schema), use_default=False)
+
+
+def _validate(metadata: Any, schema: Any) -> None:
+    try:
+        _validator(json.dumps(schema))(metadata)
+    except fastjsonschema.JsonSchemaValueException as error:
+        fault = error.message.replace("data.", "", 1).replace("data ", "the metadata ", 1)
+        raise type(error)(f"in the cell `{metadata.get('grade_id', '')}`, {fault}") from None
+
+
+# nbformat imports jsonschema, which takes longer than all the steps together.
+STAND_INS = {
+    "jsonschema": SimpleNamespace(
+        ValidationError=fastjsonschema.JsonSchemaException, validate=_validate
+    ),
+    "nbformat": SimpleNamespace(
+        current_nbformat=4, read=lambda file, as_version: read_notebook(file.read())
+    ),
+}
 
 
 @cache
@@ -46,46 +117,36 @@ def _import(name: str, scope: Any = None, _: Any = None, names: Any = (), level:
     """Serve a private module's import statements."""
     if level:
         name = resolve_name("." * level + name, scope["__package__"])
-    if names and name in PACKAGES:
+    if names:
         return SimpleNamespace(**{each: _member(name, each) for each in names})
-    if names and name in SELDOM_USED:
-        return SimpleNamespace(**{each: partial(_call, name, each) for each in names})
-    if names and name.partition(".")[0] in PRIVATE:
-        return _private(name)
-    return __import__(name, fromlist=names or ())
+    return STAND_INS.get(name) or (LateImport(name) if name in SELDOM_USED else __import__(name))
 
 
-def _member(package: str, name: str) -> Any:
-    if name in HOMES:
-        return getattr(_private(f"{package}.{HOMES[name]}"), name)
-    return _private(f"{package}.{name}")
+def _member(module: str, name: str) -> Any:
+    """Return what `from module import name` gives a private module."""
+    if hasattr(STAND_INS.get(module), name):
+        return getattr(STAND_INS[module], name)
+    if module == "nbgrader":
+        return _private(f"{module}.{name}")
+    module = HOMES.get(f"{module}.{name}", module)
+    if module.startswith(PRIVATE):
+        return getattr(_private(module), name)
+    if module.startswith(SELDOM_USED):
+        return LateImport(module, name)
+    return getattr(__import__(module, fromlist=[name]), name)
 
 
-def _call(module: str, function: str, /, *arguments: Any, **named: Any) -> Any:
-    return getattr(importlib.import_module(module), function)(*arguments, **named)
+def _load(module: Callable[[str], ModuleType]) -> SimpleNamespace:
+    metadata = module("nbgrader.nbgraderformat.common")
+    return SimpleNamespace(
+        SchemaTooOldError=metadata.SchemaTooOldError,
+        ValidationError=metadata.ValidationError,
+        compute_checksum=module("nbgrader.utils").compute_checksum,
+        **{s: getattr(module(f"nbgrader.preprocessors.{f}"), s) for s, f in STEP_FILES.items()},
+    )
 
 
-def _validate(metadata: Any, schema: Any) -> None:
-    """Do as `jsonschema.validate` does, without checking the schema itself again for each cell."""
-    if fault := jsonschema.exceptions.best_match(
-        _validator(json.dumps(schema)).iter_errors(metadata)
-    ):
-        raise fault
-
-
-@cache
-def _validator(text: str) -> Any:
-    schema = json.loads(text)
-    return jsonschema.validators.validator_for(schema)(schema)
-
-
-def step(name: str) -> type:
-    """Return the class of this name from `nbgrader.preprocessors`."""
-    odd_files = {"IncludeHeaderFooter": "headerfooter", "ClearMarkScheme": "clearmarkingscheme"}
-    return getattr(_private(f"nbgrader.preprocessors.{odd_files.get(name, name.lower())}"), name)
-
-
-_format: Any = _private("nbgrader.nbgraderformat.common")
-_format.jsonschema = SimpleNamespace(validate=_validate)
-SchemaTooOldError, ValidationError = _format.SchemaTooOldError, _format.ValidationError
-compute_checksum = _private("nbgrader.utils").compute_checksum
+try:
+    nbgrader = _load(_private)
+except Exception:
+    nbgrader = _load(import_module)

@@ -5,58 +5,55 @@ The gradebook keeps the templates until the source changes, so most runs do with
 
 import ast
 import copy
+import json
 import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from ..course import Course
 from ..errors import UserError
 from .course_modules import KIT
-from .nbgrader_steps import SchemaTooOldError, ValidationError, compute_checksum, step
+from .nbgrader_steps import nbgrader, read_notebook
 from .python_code import analyse
-from .source_filler import SourceFiller
 from .template import SourceCell, Template
 
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)  # its steps log a traceback, then raise
 COMPLETE = (
-    step("IncludeHeaderFooter"),
-    step("InstantiateTests"),
-    step("LockCells"),
-    step("ClearOutput"),
-    step("CheckCellMetadata"),
+    nbgrader.IncludeHeaderFooter,
+    nbgrader.InstantiateTests,
+    nbgrader.LockCells,
+    nbgrader.ClearOutput,
+    nbgrader.CheckCellMetadata,
 )
 CONCEAL = (
-    step("ClearSolutions"),
-    step("ClearHiddenTests"),
-    step("ClearMarkScheme"),
-    step("ComputeChecksums"),
-    step("CheckCellMetadata"),
+    nbgrader.ClearSolutions,
+    nbgrader.ClearHiddenTests,
+    nbgrader.ClearMarkScheme,
+    nbgrader.ComputeChecksums,
+    nbgrader.CheckCellMetadata,
 )
 
 
-def release(course: Course, path: Path) -> tuple[Template, nbformat.NotebookNode]:
+def release(course: Course, path: Path) -> tuple[Template, Any]:
+    """Return the template of the source notebook at `path`, and the notebook that students get."""
     try:
-        source = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+        source = read_notebook(path.read_text("utf-8-sig"))
         source = _apply(COMPLETE, course, path, source)
-        if filler := SourceFiller.of(course, path, source):
+        uses_kit = any(KIT in cell.source for cell in source.cells if cell.cell_type == "code")
+        if filler := _filler(course, path, source) if uses_kit else None:
             filler.fill()
         released = _apply(CONCEAL, course, path, copy.deepcopy(source))
     except UserError:
         raise
-    except SchemaTooOldError as error:
+    except nbgrader.SchemaTooOldError as error:
         raise UserError(
             f"{path.name}, or a header added to it, has the metadata of an older nbgrader. "
             f"Run `nbgrader update {course.shown(course.folder('source'))}`."
         ) from error
     except Exception as error:
-        # nbgrader's own words for faulty metadata are those of the error that it replaces.
-        fault = error.__context__ if isinstance(error.__context__, ValidationError) else error
-        cause = str(fault).splitlines()[0].rstrip(".") if str(fault) else type(fault).__name__
         raise UserError(
-            f"nbgrader cannot release {path.name}: {cause}. Fix it in {path.parent}."
+            f"nbgrader cannot release {path.name}: {_cause(error)}. Fix it in {path.parent}."
         ) from error
     language = source.metadata.get("kernelspec", {}).get("language", "python")
     if not language.lower().startswith("python"):
@@ -64,7 +61,6 @@ def release(course: Course, path: Path) -> tuple[Template, nbformat.NotebookNode
             f"{path.name} is in {language}, and bayes-ex runs only Python. Grade that assignment "
             "with stock nbgrader, in a course of its own."
         )
-    uses_kit = any(KIT in cell.source for cell in source.cells if cell.cell_type == "code")
     cells = (
         _source_cell(*pair, uses_kit) for pair in zip(source.cells, released.cells, strict=True)
     )
@@ -80,6 +76,20 @@ def release(course: Course, path: Path) -> tuple[Template, nbformat.NotebookNode
             # Run All then carries on past a skipped question, and past whatever uses its answer.
             cell.metadata["tags"] = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
     return template, released
+
+
+def _cause(error: BaseException) -> str:
+    if hasattr(error, "evalue"):  # as nbgrader raises it, it cannot be printed
+        return f"an AUTOTEST cell fails with {error.evalue}"
+    if isinstance(error.__context__, nbgrader.ValidationError):  # which says more
+        error = error.__context__ or error
+    return str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def _filler(course: Course, path: Path, source: Any) -> Any:
+    from .source_filler import SourceFiller  # an ordinary course does without NumPy
+
+    return SourceFiller.of(course, path, source)
 
 
 def _apply(chain: tuple[type, ...], course: Course, path: Path, notebook: Any) -> Any:
@@ -102,7 +112,7 @@ def _source_cell(cell: Any, released: Any, uses_kit: bool) -> SourceCell:
         plain,
         nbgrader=marks,
         keyed=_checked_name(cell.source, marks["grade_id"]) if uses_kit and is_test else "",
-        checksum=compute_checksum(released if marks.get("solution") else cell),
+        checksum=nbgrader.compute_checksum(released if marks.get("solution") else cell),
     )
 
 
@@ -124,4 +134,4 @@ def _checked_name(code: str, grade_id: str) -> str:
 
 
 def _plain(node: Any) -> Any:
-    return {key: _plain(value) for key, value in node.items()} if isinstance(node, dict) else node
+    return json.loads(json.dumps(node))

@@ -19,8 +19,8 @@ from ..kit.parameters import is_plain
 from ..kit.placeholders import PLACEHOLDER
 from .assignment import course_key, personal_scope
 from .assignment_numbers import IDENTIFY, AssignmentNumbers
-from .course_modules import KIT, read_modules
-from .nbgrader_steps import compute_checksum
+from .course_modules import read_modules
+from .nbgrader_steps import nbgrader
 from .python_code import analyse
 from .template import SourceCell, Template
 
@@ -44,8 +44,6 @@ class SourceFiller:
     @classmethod
     def of(cls, course: Course, path: Path, notebook: Any) -> "SourceFiller | None":
         """Return the filler of the `notebook` read from `path`, if it has a numbers file."""
-        if not any(KIT in cell.source for cell in notebook.cells):
-            return None
         name = next((n for n in course.assignments if path in course.notebooks(n)), path.stem)
         files = read_modules(course)
         numbers = AssignmentNumbers.of(notebook.cells, files, lambda: course_key(course, name))
@@ -67,7 +65,7 @@ class SourceFiller:
         for index, (own, cell) in enumerate(zip(template.cells, released.cells, strict=True)):
             if own.is_answer and own.grade_id == ME:
                 cell.source = f'{ME} = ""'
-                checksum = cell.metadata.nbgrader["checksum"] = compute_checksum(cell)
+                checksum = cell.metadata.nbgrader["checksum"] = nbgrader.compute_checksum(cell)
                 marks = {**own.nbgrader, "checksum": checksum}
                 own = replace(own, released=cell.source, nbgrader=marks, checksum=checksum)
             elif own.is_answer:

@@ -1,20 +1,25 @@
 """We release notebooks and make gradebooks as nbgrader does, without importing it."""
 
 import contextlib
+import importlib.util
+import json
 import re
+import runpy
 import sqlite3
 import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
 import nbgrader.api
 import nbgrader.dbutil
 import nbgrader.preprocessors
 import pytest
 
 from bayes_ex.course import Course
+from bayes_ex.errors import UserError
 from bayes_ex.gradebook import Gradebook
-from bayes_ex.notebooks import release
+from bayes_ex.notebooks import nbgrader_steps, release
 from bayes_ex.notebooks.assignment import source_fingerprint
 from benchmarks import ordinary
 
@@ -55,6 +60,41 @@ def test_the_private_steps_release_as_the_imported_ones_do(plain, monkeypatch):
     assert ours[1].cells[-1].source == "..."
 
 
+def test_the_steps_are_imported_if_a_library_has_moved_their_files(monkeypatch):
+    find = importlib.util.spec_from_file_location
+    monkeypatch.setattr(
+        importlib.util,
+        "spec_from_file_location",
+        lambda name, path: find(name, f"{path}.moved.py" if "nbconvert" in name else path),
+    )
+    loaded = runpy.run_path(nbgrader_steps.__file__)["nbgrader"]
+    assert loaded.ClearOutput is nbgrader.preprocessors.ClearOutput
+    assert nbgrader_steps.nbgrader.ClearOutput is not loaded.ClearOutput
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_source_is_read_as_nbformat_reads_it(plain):
+    (path,) = plain.notebooks(ordinary.NAME)
+    notebook = nbformat.read(path, 4)
+    assert nbgrader_steps.read_notebook(path.read_text()) == notebook
+    old = nbgrader_steps.read_notebook(nbformat.writes(nbformat.read(path, 4), 3))
+    assert [cell.source for cell in old.cells] == [cell.source for cell in notebook.cells]
+    notebook.cells[1].id = notebook.cells[0].id
+    del notebook.cells[2]["id"]
+    repaired = nbgrader_steps.read_notebook(json.dumps(notebook))
+    assert len({cell.id for cell in repaired.cells}) == len(notebook.cells)
+
+
+def test_faulty_metadata_is_refused_with_its_cell(plain):
+    (path,) = plain.notebooks(ordinary.NAME)
+    notebook = nbformat.read(path, 4)
+    marks = next(c.metadata.nbgrader for c in notebook.cells if "nbgrader" in c.metadata)
+    marks.points = -1
+    nbformat.write(notebook, path)
+    with pytest.raises(UserError, match=f"in the cell `{marks.grade_id}`, points must be"):
+        release.release(plain, path)
+
+
 def test_registering_an_assignment_imports_nothing_heavy(plain):
     code = """if True:
         import sys
@@ -66,6 +106,7 @@ def test_registering_an_assignment_imports_nothing_heavy(plain):
     ran = subprocess.run([sys.executable, "-c", code], cwd=plain.root, capture_output=True)
     assert ran.returncode == 0, ran.stderr
     heavy = {"nbgrader", "nbconvert", "alembic", "sqlalchemy", "setuptools", "jupyter_client"}
+    heavy |= {"nbformat", "jsonschema", "yaml", "tornado"}
     assert not heavy & set(ran.stdout.decode().split())
 
 
