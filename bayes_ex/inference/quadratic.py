@@ -21,7 +21,8 @@ def quadratic_approximation(
 ) -> Normal:
     """Find the peak of the function `log_posterior` between `low` and `high`, and fit it.
 
-    The sd is 1 / sqrt(−f″) at the mode, with f″ taken from a central difference.
+    The sd is 1 / sqrt(−f″) at the mode, with f″ taken from a central difference. A peak at an
+    edge, or a cusp, has no such curve and raises.
     """
     if not -math.inf < low < high < math.inf:
         raise InferenceError(f"the search needs a finite range, not {low} to {high}")

@@ -22,6 +22,8 @@ class Choice(Value):
         form: The options.
         right: The right choice, or a function that returns it.
         reasons: Why each option fails where it is chosen wrongly, or a function that returns that.
+            In a matching, say what each option does mean. For a right option of `some_of`, it is a
+            hint to those who leave the option out.
     """
 
     def __init__(
