@@ -8,25 +8,17 @@ from .serialisers import load_templates
 
 CELLS = """FROM base_cell c JOIN notebook n ON n.id = c.notebook_id
            JOIN assignment a ON a.id = n.assignment_id"""
+REGISTERED = """FROM bx_assignment JOIN assignment USING (id) WHERE name = ?
+    AND EXISTS (SELECT 1 FROM notebook WHERE assignment_id = assignment.id)"""
 
 
-def registered(book: Gradebook, assignment: str, fingerprint: str = "%") -> tuple[Template, ...]:
+def registered(book: Gradebook, assignment: str) -> tuple[Template, ...]:
     """Return the templates that the gradebook's questions come from, if it has any."""
-    stored = book.one(
-        """SELECT templates FROM bx_assignment JOIN assignment USING (id)
-           WHERE name = ? AND fingerprint LIKE ?
-           AND EXISTS (SELECT 1 FROM notebook WHERE assignment_id = assignment.id)""",
-        assignment,
-        fingerprint,
-    )
-    return load_templates(stored)
+    return load_templates(book.one(f"SELECT templates {REGISTERED}", assignment))
 
 
 def registered_fingerprint(book: Gradebook, assignment: str) -> str | None:
-    return book.one(
-        "SELECT fingerprint FROM bx_assignment JOIN assignment USING (id) WHERE name = ?",
-        assignment,
-    )
+    return book.one(f"SELECT fingerprint {REGISTERED}", assignment)
 
 
 def graded_assignments(book: Gradebook) -> list[str]:
@@ -62,8 +54,8 @@ def assignment_of(book: Gradebook, question: str) -> str:
 def current(book: Gradebook, assignment: str) -> tuple[Template, ...]:
     """Return the templates of the source as it is now, and write nothing."""
     course = book.course
-    if templates := registered(book, assignment, source_fingerprint(course, assignment)):
-        return templates
+    if registered_fingerprint(book, assignment) == source_fingerprint(course, assignment):
+        return registered(book, assignment)
     from ..notebooks.release import release
 
     return tuple(release(course, path)[0] for path in course.notebooks(assignment))

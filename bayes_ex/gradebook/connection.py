@@ -6,9 +6,10 @@ commits after every row.
 
 import contextlib
 import copy
+import json
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +26,8 @@ TEMPORARY = ""  # SQLite's name for a database that goes when it is closed
 NBGRADER_COLUMNS = """
     SELECT kernelspec, extra_credit, type, lms_user_id, course_id
     FROM notebook, grade, base_cell, student, assignment LIMIT 0"""
+
+Students = str | Collection[str] | None  # one, several, or the whole class
 
 
 class Gradebook:
@@ -119,6 +122,14 @@ class Gradebook:
         row = self.run(sql, *values).fetchone()
         return row[0] if row else None
 
+    def for_students(self, sql: str, assignment: str, students: Students) -> sqlite3.Cursor:
+        """Run a statement in which ?1 is the assignment, and `IN ?2` picks the students."""
+        if students is None:
+            return self.run(sql.replace("IN ?2", "NOT NULL"), assignment)
+        chosen = json.dumps([students] if isinstance(students, str) else list(students))
+        sql = sql.replace("IN ?2", "IN (SELECT value FROM json_each(?2))")
+        return self.run(sql, assignment, chosen)
+
     def meta(self, name: str) -> str | None:
         return self.one("SELECT value FROM bx_meta WHERE name = ?", name)
 
@@ -127,9 +138,14 @@ class Gradebook:
 
     @contextlib.contextmanager
     def transaction(self, cause: str = "") -> Iterator[None]:
-        """Write all or nothing. The history gives `cause` for each mark that changes."""
-        self.run("BEGIN IMMEDIATE")
-        with self.db:
+        """Write all or nothing. The history gives `cause` for each mark that changes.
+
+        It joins any transaction that is open, which must have no cause of its own.
+        """
+        with contextlib.ExitStack() as stack:
+            if not self.db.in_transaction:
+                self.run("BEGIN IMMEDIATE")
+                stack.enter_context(self.db)
             if cause:
                 self.set_meta("cause", cause)
             yield
@@ -157,13 +173,15 @@ class Gradebook:
         where = " AND ".join(f"{column} = ?" for column in key)
         if found := self.one(f"SELECT id FROM {table} WHERE {where}", *key.values()):
             return found
-        # Derived from the key, so that equal runs write equal gradebooks.
-        fresh = digest(table, key)
-        while self.one(f"SELECT id FROM {table} WHERE id = ?", fresh):  # by a row since renamed
-            fresh = digest(fresh)
-        row = {"id": fresh} | key | (defaults or {})
-        slots = ", ".join("?" * len(row))
-        self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({slots})", *row.values())
+        return self.add_row(table, defaults, **key)
+
+    def add_row(self, table: str, defaults: dict[str, Any] | None = None, **key: Any) -> str:
+        """Add a row whose id derives from its key, so that equal runs write equal gradebooks."""
+        row = {"id": digest(table, key)} | key | (defaults or {})
+        sql = f"""INSERT INTO {table} ({", ".join(row)}) VALUES ({", ".join("?" * len(row))})
+                  ON CONFLICT (id) DO NOTHING"""
+        while not self.run(sql, *row.values()).rowcount:  # a row that was since renamed has the id
+            row["id"] = digest(row["id"])
         return row["id"]
 
     def assignment_id(self, name: str) -> str:

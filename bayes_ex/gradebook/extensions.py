@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from ..deadlines import LatePolicy, stamped_time
-from .connection import Gradebook
+from .connection import Gradebook, Students
 from .history import remember
 from .serialisers import loaded
 from .students import People
@@ -32,16 +32,11 @@ class Extension:
         return policy.due + timedelta(seconds=self.seconds or 0)
 
 
-def extensions(
-    book: Gradebook, assignment: str, student: str | None = None
-) -> dict[str, Extension]:
-    """Return the extensions of the class, or of one student, by student."""
-    whose = [] if student is None else [student]
-    rows = book.run(
-        f"""SELECT student, days, seconds, until, handed_in, waived, excused FROM bx_extension
-            WHERE assignment = ? {"AND student = ?" * len(whose)}""",
-        assignment,
-        *whose,
+def extensions(book: Gradebook, assignment: str, students: Students = None) -> dict[str, Extension]:
+    rows = book.for_students(
+        """SELECT student, days, seconds, until, handed_in, waived, excused FROM bx_extension
+           WHERE assignment = ?1 AND student IN ?2""",
+        *(assignment, students),
     )
     return {
         who: Extension(days, seconds, loaded(until), loaded(time), bool(waived), bool(excused))

@@ -131,7 +131,11 @@ def _is_same_answer(before: Result, now: Result) -> bool:
 
 
 def _record_result(book: Gradebook, grade_id: str, digest: str | None, result: Result) -> None:
-    book.run("UPDATE grade SET auto_score = ? WHERE id = ?", result.score, grade_id)
+    book.run(
+        """UPDATE grade SET auto_score = ?2, needs_manual_grade = coalesce(manual_score, ?2) IS NULL
+           WHERE id = ?1""",
+        *(grade_id, result.score),
+    )
     if digest is not None and digest != result.digest:
         shelve(book, grade_id)
     book.run(
@@ -141,11 +145,6 @@ def _record_result(book: Gradebook, grade_id: str, digest: str | None, result: R
     )
     if digest != result.digest:
         restore(book, grade_id, result.digest)
-    book.run(
-        """UPDATE grade SET needs_manual_grade = coalesce(manual_score, auto_score) IS NULL
-           WHERE id = ?""",
-        grade_id,
-    )
 
 
 def graded_by_stock(book: Gradebook, assignment: str, student: str) -> bool:

@@ -8,7 +8,7 @@ from datetime import datetime
 from ..course import CONFIG
 from ..deadlines import LatePolicy
 from .attempts import AttemptRecord, other_attempts
-from .connection import Gradebook
+from .connection import Gradebook, Students
 from .extensions import Extension, extensions
 from .serialisers import loaded
 
@@ -36,13 +36,13 @@ class Arrival:
 
 
 class Deadlines:
-    """An assignment's due date, policy and extensions, for the class or for one student.
+    """An assignment's due date, policy and extensions, for the class or for some students.
 
     The due date's home is nbgrader's column, which the formgrader edits. The setting `due` is
     copied there each time that it changes, so whichever was edited last counts.
     """
 
-    def __init__(self, book: Gradebook, assignment: str, student: str | None = None) -> None:
+    def __init__(self, book: Gradebook, assignment: str, students: Students = None) -> None:
         self.book, self.assignment = book, assignment
         policy = LatePolicy.of(book.course, assignment)
         self.configured = policy.due
@@ -53,16 +53,14 @@ class Deadlines:
         # Removing the setting leaves a date that was set in nbgrader.
         replaces = self.is_pending and (self.configured or self.registered == self.copied)
         self.policy = policy if replaces else replace(policy, due=self.registered)
-        self.granted = extensions(book, assignment, student)
+        self.granted = extensions(book, assignment, students)
         self.foreign_plugin = bool(book.course.late_plugin)
-        whose = [] if student is None else [student]
-        rows = book.run(
-            f"""SELECT student_id, sa.id, timestamp, extension, late, seen FROM assignment a
-                JOIN submitted_assignment sa ON sa.assignment_id = a.id
-                LEFT JOIN bx_attempt ON assignment = a.name AND student = student_id AND is_current
-                WHERE a.name = ? {"AND student_id = ?" * len(whose)}""",
-            assignment,
-            *whose,
+        rows = book.for_students(
+            """SELECT student_id, sa.id, timestamp, extension, late, seen FROM assignment a
+               JOIN submitted_assignment sa ON sa.assignment_id = a.id
+               LEFT JOIN bx_attempt ON assignment = a.name AND student = student_id AND is_current
+               WHERE a.name = ?1 AND student_id IN ?2""",
+            *(assignment, students),
         )
         self.submissions: dict[str, sqlite3.Row] = {row["student_id"]: row for row in rows}
 

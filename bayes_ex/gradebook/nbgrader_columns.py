@@ -6,11 +6,11 @@ penalty, and an extension or a flag that is given there becomes ours.
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import partial
 
-from .connection import Gradebook
+from .connection import Gradebook, Students
 from .history import remember
 from .lateness import Deadlines
 from .scores import penalty
@@ -22,15 +22,13 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # SQLAlchemy keeps an interval as a ti
 Write = Callable[[], object]
 
 
-def sync(book: Gradebook, assignment: str, students: Iterable[str] | None = None) -> None:
-    """Write the columns that differ, for the class or for some students."""
-    chosen: Iterable[str | None] = [None] if students is None else students
-    for student in chosen:
-        # Most runs change nothing, and need neither the lock nor a commit.
-        if any(_writes(book, assignment, student)):
-            with book.transaction("a deadline changed"):
-                for write in list(_writes(book, assignment, student)):
-                    write()
+def sync(book: Gradebook, assignment: str, students: Students = None) -> None:
+    """Write the columns that differ."""
+    # Most runs change nothing, and need neither the lock nor a commit.
+    if any(_writes(book, assignment, students)):
+        with book.transaction("a deadline changed"):
+            for write in list(_writes(book, assignment, students)):
+                write()
 
 
 def set_due_date(book: Gradebook, assignment: str, due: datetime) -> None:
@@ -40,15 +38,15 @@ def set_due_date(book: Gradebook, assignment: str, due: datetime) -> None:
     book.run("UPDATE assignment SET duedate = ? WHERE id = ?", due, row)
 
 
-def _writes(book: Gradebook, assignment: str, student: str | None) -> Iterator[Write]:
+def _writes(book: Gradebook, assignment: str, students: Students) -> Iterator[Write]:
     if not book.one("SELECT 1 FROM assignment WHERE name = ?", assignment):
         return
-    deadlines = Deadlines(book, assignment, student)
+    deadlines = Deadlines(book, assignment, students)
     if deadlines.is_pending:
         yield partial(_copy_due_date, book, deadlines)
     yield from _times(book, deadlines)
-    yield from _penalties(book, deadlines, student)
-    yield from _holds(book, assignment, student)
+    yield from _penalties(book, deadlines, students)
+    yield from _holds(book, assignment, students)
 
 
 def _copy_due_date(book: Gradebook, deadlines: Deadlines) -> None:
@@ -70,19 +68,18 @@ def _times(book: Gradebook, deadlines: Deadlines) -> Iterator[Write]:
             yield partial(book.run, sql, extension, time, row["id"])
 
 
-def _penalties(book: Gradebook, deadlines: Deadlines, only: str | None) -> Iterator[Write]:
+def _penalties(book: Gradebook, deadlines: Deadlines, students: Students) -> Iterator[Write]:
     assignment = deadlines.assignment
-    for student, submission, share, taken, earned in book.run(
+    for student, submission, share, taken, earned in book.for_students(
         f"""SELECT student_id, sa.id, coalesce(share, 0), total(late_submission_penalty),
                 total((SELECT total(coalesce(manual_score, auto_score) + coalesce(extra_credit, 0))
                        FROM grade WHERE notebook_id = sn.id))
             {FROM_NOTEBOOKS}
             JOIN bx_submission s ON s.id = sa.id  -- what stock nbgrader graded keeps its penalty
             LEFT JOIN bx_penalty p ON p.id = sa.id
-            WHERE a.name = ?1 AND {"?2 IS NULL" if only is None else "student_id = ?2"}
+            WHERE a.name = ?1 AND student_id IN ?2
             GROUP BY sa.id""",
-        assignment,
-        only,
+        *(assignment, students),
     ).fetchall():
         late = deadlines.recorded(student)
         owed = penalty(earned, late.deduction)
@@ -101,18 +98,17 @@ def _set_share(book: Gradebook, submission: str, share: float) -> None:
     book.run("UPDATE bx_penalty SET share = ? WHERE id = ?", share, submission)
 
 
-def _holds(book: Gradebook, assignment: str, only: str | None) -> Iterator[Write]:
+def _holds(book: Gradebook, assignment: str, students: Students) -> Iterator[Write]:
     """Tell nbgrader which marks are not final, in the two ways that it knows."""
-    rows = book.run(
+    rows = book.for_students(
         f"""SELECT g.id, needs_manual_grade, sn.id, flagged {FROM_NOTEBOOKS}
             JOIN grade g ON g.notebook_id = sn.id
-            WHERE a.name = ?1 AND {"?2 IS NULL" if only is None else "student_id = ?2"}""",
-        assignment,
-        only,
+            WHERE a.name = ?1 AND student_id IN ?2""",
+        *(assignment, students),
     ).fetchall()
     waiting = {grade for grade, waits, _, _ in rows if waits}
     flagged = {notebook for _, _, notebook, is_flagged in rows if is_flagged}
-    for standing in standings(book, assignment, only):
+    for standing in standings(book, assignment, students):
         for notebook in standing.notebooks if standing.work else ():
             doubted = {flag.question for flag in notebook.open_flags}
             if bool(doubted) != (notebook.id in flagged):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from ..notebooks.assignment import source_fingerprint
 from ..notebooks.template import SourceCell, Template
 from . import void_questions
-from .assignments import registered
+from .assignments import registered, registered_fingerprint
 from .connection import Gradebook
 from .last_scores import remember_scores
 from .serialisers import dump_templates
@@ -29,7 +29,7 @@ def register(
     `read_as` is the source's fingerprint from before it was read, since it may be edited meanwhile.
     """
     fingerprint = read_as or source_fingerprint(book.course, assignment)
-    if registered(book, assignment, fingerprint):
+    if registered_fingerprint(book, assignment) == fingerprint:
         return
     with (
         book.transaction("the question changed"),
@@ -72,22 +72,19 @@ def _reopened(book: Gradebook, assignment: str, templates: Sequence[Template]) -
 
 def add_blank_marks(book: Gradebook, assignment_id: str, submission_id: str) -> None:
     """Give a submission the grades and comments that it lacks, as nbgrader does for a new one."""
-    for notebook in book.run("SELECT id FROM notebook WHERE assignment_id = ?", assignment_id):
-        own = book.row_id(
-            "submitted_notebook",
-            {"flagged": False},
-            assignment_id=submission_id,
-            notebook_id=notebook["id"],
-        )
-        for cell in book.run(
-            "SELECT id, type FROM base_cell WHERE notebook_id = ?", notebook["id"]
+    for (notebook,) in book.run("SELECT id FROM notebook WHERE assignment_id = ?", assignment_id):
+        key = {"assignment_id": submission_id, "notebook_id": notebook}
+        sheet = book.row_id("submitted_notebook", {"flagged": False}, **key)
+        for table, kind_without, defaults in (
+            ("grade", "SolutionCell", {"needs_manual_grade": True}),
+            ("comment", "GradeCell", {}),
         ):
-            if cell["type"] != "SolutionCell":
-                book.row_id(
-                    "grade", {"needs_manual_grade": True}, notebook_id=own, cell_id=cell["id"]
-                )
-            if cell["type"] != "GradeCell":
-                book.row_id("comment", notebook_id=own, cell_id=cell["id"])
+            for (cell,) in book.run(
+                f"""SELECT id FROM base_cell WHERE notebook_id = ? AND type != ?
+                    AND id NOT IN (SELECT cell_id FROM {table} WHERE notebook_id = ?)""",
+                *(notebook, kind_without, sheet),
+            ).fetchall():
+                book.add_row(table, defaults, notebook_id=sheet, cell_id=cell)
 
 
 def _follow_renaming(book: Gradebook, assignment_id: str, templates: Sequence[Template]) -> None:

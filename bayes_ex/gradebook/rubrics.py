@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ..digests import digest
-from .connection import Gradebook
+from .connection import Gradebook, Students
 from .standings import FROM_NOTEBOOKS
 
 POINTS = """coalesce((SELECT max_score FROM grade_cells WHERE id = ?1),
@@ -110,22 +110,18 @@ def _is_own(book: Gradebook, question: str) -> bool:
     )
 
 
-def ticked(
-    book: Gradebook, assignment: str, student: str | None = None
-) -> dict[str, list[tuple[float, str]]]:
+def ticked(book: Gradebook, assignment: str, students: Students = None) -> dict[str, Scheme]:
     """Return, by Mark.id, the points and text of the items that make up each current mark."""
-    whose = [] if student is None else [student]
-    rows = book.run(
+    rows = book.for_students(
         f"""SELECT g.id, g.cell_id, g.manual_score, m.items {FROM_NOTEBOOKS}
             JOIN grade g ON g.notebook_id = sn.id JOIN bx_result r ON r.id = g.id
             JOIN bx_marking m ON m.id = g.id AND m.digest = r.digest
-            WHERE a.name = ? {"AND sa.student_id = ?" * len(whose)}
+            WHERE a.name = ?1 AND student_id IN ?2
             AND g.manual_score IS NOT NULL AND m.items != '[]'""",
-        assignment,
-        *whose,
+        *(assignment, students),
     ).fetchall()
     rubrics = {question: rubric(book, question) for question in {row["cell_id"] for row in rows}}
-    found = {}
+    found: dict[str, Scheme] = {}
     for mark, question, score, stored in rows:
         own, ticks = rubrics[question], json.loads(stored)
         if own.explains(ticks, score):

@@ -37,8 +37,8 @@ def mark_on_same_text(book: Gradebook, grade_id: str, digest: str, score: float)
     """Tell whether a mark other than `score` was shelved only because code around it changed."""
     return bool(
         book.one(
-            "SELECT 1 FROM bx_shelved WHERE id = ? AND digest LIKE ? AND manual_score != ?",
-            *(grade_id, digest.partition("-")[0] + "-%", score),
+            "SELECT 1 FROM bx_shelved WHERE id = ? AND instr(digest, ?) = 1 AND manual_score != ?",
+            *(grade_id, digest.partition("-")[0] + "-", score),
         )
     )
 

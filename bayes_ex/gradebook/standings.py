@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..results import Flag, Result, Status
-from .connection import Gradebook
+from .connection import Gradebook, Students
 from .lateness import Deadlines, Lateness
 from .scores import net_score, penalty
 from .serialisers import load_flags, load_result
@@ -159,17 +159,16 @@ FROM_NOTEBOOKS = """
 
 
 def standings(
-    book: Gradebook, assignment: str, student: str | None = None, *, details: bool = False
+    book: Gradebook, assignment: str, students: Students = None, *, details: bool = False
 ) -> list[Standing]:
-    """Read every recorded submission, or one student's, ordered by student."""
+    """Read the recorded submissions, ordered by student. `details` adds each mark's result."""
 
     def rows(columns: str, joins: str, order: str = "") -> Any:
-        whose = "" if student is None else "AND sa.student_id = ?2"
-        sql = f"SELECT {columns} {FROM_NOTEBOOKS} {joins} WHERE a.name = ?1 {whose} {order}"
-        return book.run(sql, *([assignment] if student is None else [assignment, student]))
+        sql = f"SELECT {columns} {FROM_NOTEBOOKS} {joins} WHERE a.name = ?1 AND student_id IN ?2"
+        return book.for_students(f"{sql} {order}", assignment, students)
 
     with book.snapshot():
-        deadlines = Deadlines(book, assignment, student)
+        deadlines = Deadlines(book, assignment, students)
         found: dict[str, Standing] = {}
         notebooks: dict[str, SubmittedNotebook] = {}
         for who, name, work, fingerprint, row_id, title, repairs, flags, cleared in rows(

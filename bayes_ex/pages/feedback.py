@@ -2,84 +2,75 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
 from ..digests import digest
-from ..errors import UserError
 from ..files import write_whole
 from ..gradebook import Gradebook, Standing, standings
 from ..gradebook.assignments import registered, registered_fingerprint
-from ..gradebook.rubrics import ticked
+from ..gradebook.connection import Students
+from ..gradebook.rubrics import Scheme, ticked
 from ..notebooks.discovery.snapshots import RECEIPTS
 
-FEW = 20  # for more students than this, the pages' digests are checked first
+AT_ONCE = 20  # students whose pages are written under one hold of the gradebook's lock
 STAMP = re.compile(rb"<!-- [0-9a-f]{32} -->\n")
 
-Ticks = Mapping[str, list[tuple[float, str]]]
+Ticks = Mapping[str, Scheme]
 
 
 def refresh(
-    book: Gradebook,
-    assignment: str,
-    students: Iterable[str] | None = None,
-    force: bool = False,
-    stale: Collection[str] = (),
+    book: Gradebook, assignment: str, students: Students = None, stale: Collection[str] = ()
 ) -> int:
     """Write the pages that are missing or have changed, and count the students who got new ones.
 
-    `stale` names those whose work waits to be graded again. Call it outside a transaction.
+    `stale` names those whose work waits to be graded again.
     """
-    chosen = None if students is None else set(students)
-    if chosen is None or len(chosen) > FEW:
-        with book.snapshot():
-            shared, ticks = _assignment_digest(book, assignment), ticked(book, assignment)
-            everyone = standings(book, assignment)
-        for standing in everyone:
-            standing.is_outdated = standing.student in stale
-        chosen = {
-            standing.student
-            for standing in everyone
-            if (chosen is None or standing.student in chosen)
-            and (force or not _is_fresh(book, standing, _stamp(standing, ticks, shared)))
-        }
-    return sum(
-        _write(book, assignment, student, force, student in stale) for student in sorted(chosen)
-    )
-
-
-def page(book: Gradebook, assignment: str, student: str, notebook: str) -> str:
-    """Return a student's feedback page for one notebook, which is named without .ipynb."""
     with book.snapshot():
-        for standing in standings(book, assignment, student, details=True):
-            ticks = ticked(book, assignment, student)
-            stamp = _stamp(standing, ticks, _assignment_digest(book, assignment))
-            if html := _pages(book, standing, ticks, stamp).get(notebook):
-                return html
-    raise UserError(
-        f"bayes-ex has not graded {notebook} for {student}. Run `bayes-ex grade {assignment}`."
-    )
+        stamped = _stamped(book, assignment, students, stale)
+        behind = [each.student for each, _, stamp in stamped if not _is_fresh(book, each, stamp)]
+    groups = (behind[start : start + AT_ONCE] for start in range(0, len(behind), AT_ONCE))
+    return sum(rewrite(book, assignment, group, stale) for group in groups)
 
 
-def _write(book: Gradebook, assignment: str, student: str, force: bool, is_outdated: bool) -> bool:
-    # While this holds the write lock, no mark can change and nobody else can write the page.
+def rewrite(
+    book: Gradebook, assignment: str, students: Students, stale: Collection[str] = ()
+) -> int:
+    """Compose the pages whatever their stamps say, since a regrade can change outputs alone."""
+    from .feedback_page import compose  # Jinja and Markdown load only when a page is stale
+
+    written = 0
+    # While this holds the write lock, no mark can change and nobody else can write the pages.
     with book.transaction():
-        ticks = ticked(book, assignment, student)
-        for standing in standings(book, assignment, student, details=True):
-            standing.is_outdated = is_outdated
-            stamp = _stamp(standing, ticks, _assignment_digest(book, assignment))
-            return _save(book, standing, _pages(book, standing, ticks, stamp), force)
-    return False
+        templates = {template.name: template for template in registered(book, assignment)}
+        for standing, ticks, stamp in _stamped(book, assignment, students, stale, details=True):
+            pages = {
+                f"{notebook.name}.html": stamp
+                + compose(book.course, template, standing, notebook, ticks).encode(errors="replace")
+                for notebook in standing.notebooks
+                if (template := templates.get(notebook.name))
+            }
+            written += bool(pages) and _save(book, standing, pages)
+    return written
 
 
-def _save(book: Gradebook, standing: Standing, pages: Mapping[str, str], force: bool) -> bool:
-    """Write the files that differ, and return whether any did.
+def _stamped(
+    book: Gradebook,
+    assignment: str,
+    students: Students,
+    stale: Collection[str],
+    details: bool = False,
+) -> Iterator[tuple[Standing, Ticks, bytes]]:
+    shared, ticks = _assignment_digest(book, assignment), ticked(book, assignment, students)
+    for standing in standings(book, assignment, students, details=details):
+        if standing.work is not None:  # or else stock nbgrader graded it
+            standing.is_outdated = standing.student in stale
+            yield standing, ticks, _stamp(standing, ticks, shared)
 
-    Whole files are compared, since a forced regrade can change outputs and nothing else.
-    """
-    if not pages:
-        return False
+
+def _save(book: Gradebook, standing: Standing, pages: Mapping[str, bytes]) -> bool:
+    """Write the files that differ, and return whether any did."""
     folder = book.course.folder("feedback", standing.assignment, standing.student)
     graded = book.course.folder("autograded", standing.assignment, standing.student)
     # nbgrader's release_feedback needs the receipts. The pages come last, since a fresh one
@@ -87,8 +78,8 @@ def _save(book: Gradebook, standing: Standing, pages: Mapping[str, str], force: 
     wanted = {name: _read(graded / name) for name in RECEIPTS}
     # Our page for a notebook that was since renamed or removed would go out with its old marks.
     wanted |= {page.name: None for page in folder.glob("*.html") if is_ours(page)}
-    wanted |= {f"{name}.html": html.encode(errors="replace") for name, html in pages.items()}
-    changed = {name: new for name, new in wanted.items() if force or new != _read(folder / name)}
+    wanted |= pages
+    changed = {name: new for name, new in wanted.items() if new != _read(folder / name)}
     for name, content in changed.items():
         if content is None:
             (folder / name).unlink(missing_ok=True)
@@ -104,20 +95,6 @@ def is_ours(page: Path) -> bool:
 
 def _read(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
-
-
-def _pages(book: Gradebook, standing: Standing, ticks: Ticks, stamp: bytes) -> dict[str, str]:
-    if standing.work is None:
-        return {}
-    from .feedback_page import compose  # Jinja and Markdown load only when a page is stale
-
-    templates = {template.name: template for template in registered(book, standing.assignment)}
-    return {
-        notebook.name: stamp.decode()
-        + compose(book.course, templates[notebook.name], standing, notebook, ticks)
-        for notebook in standing.notebooks
-        if notebook.name in templates
-    }
 
 
 def _is_fresh(book: Gradebook, standing: Standing, stamp: bytes) -> bool:

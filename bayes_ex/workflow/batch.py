@@ -1,6 +1,7 @@
 """A class is graded here, and its marks are recorded."""
 
 import contextlib
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,13 +11,15 @@ from ..gradebook import Gradebook, assignments, registration
 from ..gradebook.classmates import compare_classmates
 from ..gradebook.freshness import outdated
 from ..notebooks.assignment import Assignment, fingerprint, source_fingerprint
-from .dispatch import Workers, grade_submissions
+from .dispatch import Finished, Workers, grade_submissions
 from .lock import exclusive
 from .publication import publish
-from .save import save_submission
+from .save import save_submissions
 from .secret import trusted_secret
 
 Progress = Callable[[Iterator[Any], int], Iterable[Any]]
+
+LARGEST_GROUP, LONGEST_WAIT = 20, 1  # submissions that are saved together, and seconds
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,25 @@ def grade_class(
             secret = trusted_secret(book, request.new_secret)
             results = grade_submissions(book, assignment, students, secret, request.workers)
             with contextlib.closing(results):
-                for student, work, outcome in progress(results, len(students)):
-                    save_submission(book, name, student, work, outcome, graded_by)
+                for group in _in_groups(progress(results, len(students)), len(students)):
+                    save_submissions(book, name, group, graded_by)
         others = compare_classmates(book, name)
         publish(book, name, [*request.students, *others] if request.students else None)
     return students
+
+
+def _in_groups(results: Iterable[Finished], count: int) -> Iterator[list[Finished]]:
+    """Gather results that come in quick succession, since saving them together is cheaper.
+
+    Groups shrink towards the end, so that little is left to do after the last result.
+    """
+    group, saved = [], time.monotonic()
+    for done, finished in enumerate(results, 1):
+        group.append(finished)
+        is_full = len(group) >= min(LARGEST_GROUP, count - done)
+        if is_full or time.monotonic() - saved > LONGEST_WAIT:
+            yield group
+            group, saved = [], time.monotonic()
 
 
 def prepare(book: Gradebook, name: str) -> Assignment:

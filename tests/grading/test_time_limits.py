@@ -41,8 +41,10 @@ def test_a_class_that_is_slow_throughout_is_soon_no_longer_postponed():
 def test_a_runaway_finishes_last_and_is_named_and_a_slow_answer_is_flagged(new_course, monkeypatch):
     course = configure(new_course(), "c.BayesEx.seconds = 0.6")
     monkeypatch.setattr(worker, "LEAST_PATIENCE", 0.6)
-    order, save = [], batch.save_submission
-    monkeypatch.setattr(batch, "save_submission", lambda *a: (order.append(a[2]), save(*a)))
+    order, save = [], batch.save_submissions
+    monkeypatch.setattr(
+        batch, "save_submissions", lambda *a: (order.extend(each[0] for each in a[2]), save(*a))
+    )
     template = template_of(course)
     slow = (
         "def positive_predictive_value(base_rate, sensitivity, specificity, calls=[]):\n"

@@ -16,7 +16,7 @@ from bayes_ex.grading.grader import ungraded
 from bayes_ex.notebooks.assignment import fingerprint
 from bayes_ex.notebooks.discovery import snapshot
 from bayes_ex.results import Flag, Result
-from bayes_ex.workflow.save import save_submission
+from bayes_ex.workflow.save import save_submissions
 from bayes_ex.workflow.worker import WorkerResult
 from tests.helpers import bayes_ex
 
@@ -124,7 +124,8 @@ class Week:
                     result = Result("mark_check", *kind, digest=files.digest)
                     graded = replace(graded, results=(result,))
                 sources = fingerprint(book.course, assignment)
-                save_submission(book, assignment, student, files, WorkerResult([graded]), sources)
+                finished = student, files, WorkerResult([graded])
+                save_submissions(book, assignment, [finished], sources)
 
     def table(self, *assignment):
         self.run("export", *assignment, "--output", "table.csv")

@@ -40,7 +40,8 @@ SECRETS = ("MODEL_CODE", "MODEL_PROSE", "HIDDEN_TEST", "MARK_SCHEME", "EXPECTED_
 
 
 def page(book):
-    return feedback.page(book, "ps", "s1", "ps")
+    feedback.rewrite(book, "ps", "s1")
+    return saved(book).read_text()
 
 
 def saved(book, name="ps.html"):
@@ -191,20 +192,20 @@ def test_a_page_is_rewritten_when_what_it_shows_changes(book, monkeypatch, chang
     assert words(page(book)) != before or change == "deletion"
 
 
-def test_only_the_named_students_are_written_and_force_repeats_the_same_bytes(book):
+def test_only_the_named_students_are_written_and_rewriting_repeats_the_same_bytes(book):
     grade(book, "s1")
     grade(book, "s2")
     assert feedback.refresh(book, "ps", ["s1", "nobody"]) == 1
     first = saved(book).read_bytes()
     assert feedback.refresh(book, "ps", ["s1"]) == 0
-    assert feedback.refresh(book, "ps", force=True) == 2
+    assert feedback.rewrite(book, "ps", ["s1", "s2"]) == 1
     assert saved(book).read_bytes() == first
 
 
 def test_a_regrade_of_the_same_work_reaches_the_page(book):
     for got in ("first", "second"):
         grade(book, "s1", Result("mean_check", "wrong", 0, got=got))
-        feedback.refresh(book, "ps", ["s1"])
+        feedback.rewrite(book, "ps", ["s1"])
         assert got in words(saved(book).read_text())
 
 
@@ -215,7 +216,7 @@ def test_receipts_follow_the_autograded_folder(book):
     feedback.refresh(book, "ps", ["s1"])
     assert saved(book, receipt.name).read_text() == "abc"
     receipt.unlink()
-    feedback.refresh(book, "ps", ["s1"])
+    feedback.rewrite(book, "ps", ["s1"])
     assert not saved(book, receipt.name).exists()
 
 
@@ -223,8 +224,7 @@ def test_what_stock_nbgrader_graded_is_left_alone(book):
     grade(book, "s1")
     book.run("DELETE FROM bx_submission")
     assert feedback.refresh(book, "ps") == 0
-    with pytest.raises(UserError, match="bayes-ex grade ps"):
-        page(book)
+    assert feedback.rewrite(book, "ps", "s1") == 0 and not saved(book).exists()
 
 
 def test_feedback_and_sanitising_import_nothing_heavy():

@@ -191,7 +191,7 @@ def test_a_command_waits_for_its_turn(small):
 
 @pytest.mark.parametrize(
     "step",
-    ["answers.use_try", "duty.set_stage", "marks.save_submission", "marks.compare_classmates"],
+    ["answers.use_try", "duty.set_stage", "marks.save_submissions", "marks.compare_classmates"],
 )
 def test_a_run_that_dies_at_any_step_is_taken_up(small, send, monkeypatch, step):
     def die(*_):

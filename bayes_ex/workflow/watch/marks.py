@@ -12,7 +12,7 @@ from ...notebooks.assignment import fingerprint
 from ...terminal import inert
 from ..backlog import QueuedSubmission
 from ..publication import publish
-from ..save import save_submission
+from ..save import save_submissions
 from ..secret import seed_for, trusted_secret
 from ..worker import WorkerResult
 from .duty import Duty, Submitter
@@ -55,7 +55,8 @@ class Marks(Duty):
             ):
                 self.watched.refresh()
                 return
-            save_submission(book, *who, job.work, outcome, edition.fingerprint)
+            finished = who.student, job.work, outcome
+            save_submissions(book, who.assignment, [finished], edition.fingerprint)
         self._saved(who, folders)
 
     def _saved(self, who: Submitter, folders: list[InboundFolder]) -> None:
