@@ -10,7 +10,7 @@ from ..terminal import inert, listed, table
 from .notices import announce_new_rules
 from .open_course import open_course
 from .preview import show_preview
-from .similarity import mention_similarity
+from .similarity import load_comparison, mention_similarity
 
 if TYPE_CHECKING:
     from ..gradebook import Gradebook, Standing
@@ -56,7 +56,7 @@ def grade(
                 try_out(book, [name], lambda b: batch.grade_class(b, request, progress_bar))
             )
         else:
-            graded = batch.grade_class(book, request, progress_bar)
+            graded = batch.grade_class(book, request, progress_bar, [load_comparison])
             _show_outcome(book, request.assignment, graded, students)
             if graded and not scheduler:
                 _show_confinement(wants_confinement(book.course, name, unconfined))

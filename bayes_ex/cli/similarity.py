@@ -1,5 +1,6 @@
 """`bayes-ex similarity` reports work that is unusually alike."""
 
+import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,11 @@ def similarity(assignment: str, against: tuple[Path, ...]) -> None:
     else:
         click.echo("Nothing is unusually alike.")
     click.echo(f"Open {inert(page)}\nThe pairs are listed in {inert(table)}")
+
+
+def load_comparison() -> None:
+    """Import what `mention_similarity` needs, which takes longer than comparing a small class."""
+    importlib.import_module("..similarity.comparison", __package__)
 
 
 def mention_similarity(book: "Gradebook", assignment: str, graded: int) -> None:

@@ -89,6 +89,7 @@ class Gradebook:
             with contextlib.closing(self.db):
                 self.db = self.scratch_copy().db
         with self.transaction():
+            # This is asked again under the lock, since another process may be upgrading too.
             if self._tables and not read_only and self.version < migrations.latest():
                 self._back_up()
             # `nbgrader db upgrade` leaves this one for nbgrader to add when it next opens the file.
@@ -96,7 +97,7 @@ class Gradebook:
                 for table, statement in _nbgrader_tables():
                     if table not in present:
                         self.run(statement)
-        migrations.upgrade(self)
+            migrations.upgrade(self)
 
     def _back_up(self) -> None:
         """Copy the file as it is, through a second connection since ours holds the lock."""

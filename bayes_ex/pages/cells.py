@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from .html_filter import clean, printable, verbatim
 from .markup import code, markdown
-from .pictures import Picture, Pictures, data_url, decode, from_bytes
+from .pictures import Picture, Pictures, data_url, decode, from_bytes, joined
 
 Cell = Mapping[str, Any]
 
@@ -24,7 +24,7 @@ def cells(items: Iterable[Cell]) -> Markup:
 
 def cell(content: Cell, pictures: Pictures | None = None) -> Markup:
     pictures = pictures or Pictures()
-    source = "".join(content["source"])
+    source = joined(content["source"])
     if content["cell_type"] == "code":
         outputs = "".join(_output(each, pictures) for each in content.get("outputs", ()))
         html = code(source) + Markup(outputs)

@@ -13,7 +13,7 @@ from ..notebooks.assignment import supplied_files
 from ..notebooks.template import Template
 from ..results import Flag, Result, Status
 from .cells import Cell, cells
-from .layout import render
+from .layout import environment, render
 from .markup import markdown
 from .pictures import Pictures
 from .questions import NumberedQuestion, questions, title
@@ -152,6 +152,15 @@ def compose(
         unscored=unscored,
         released=released,
     )
+
+
+def warm_up(templates: Sequence[Template]) -> None:
+    """Do ahead of time the work that all pages share, and that would fall to the first."""
+    for name in ("base.html", "feedback.html"):
+        environment().get_template(name)
+    for template in templates:
+        for question in questions(template):
+            markdown(question.prompt)
 
 
 def _released(course: Course, assignment: str) -> bool:

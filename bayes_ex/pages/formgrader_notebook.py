@@ -13,7 +13,7 @@ from typing import Any
 from .cells import Cell, formatted, plot
 from .html_filter import printable, verbatim
 from .markup import RENDERED, markdown, parsing_cost
-from .pictures import Pictures, data_url
+from .pictures import Pictures, data_url, joined
 
 MOST_MARKUP = 200_000  # characters in a notebook; what follows them is shown as it was typed
 LONGEST_KEPT = 4_000  # the formgrader's parser is slow on some longer texts
@@ -55,7 +55,7 @@ class Sanitiser:
         self.ids: set[str] = set()
 
     def cell(self, cell: Cell) -> dict[str, Any]:
-        source = "".join(cell.get("source", ""))
+        source = joined(cell.get("source", ""))
         attachments = cell.get("attachments")
         self.pictures.attachments = attachments if isinstance(attachments, dict) else {}
         inert = {"id": self._id(cell.get("id")), "metadata": _cell_metadata(cell)}

@@ -32,9 +32,14 @@ def from_bytes(content: bytes) -> Picture | None:
     return None
 
 
+def joined(text: Any) -> str:
+    """Return a notebook's text, which may be stored as a list of lines."""
+    return text if isinstance(text, str) else "".join(text)
+
+
 def decode(encoded: Any) -> Picture | None:
     try:
-        return from_bytes(base64.b64decode("".join(encoded)))
+        return from_bytes(base64.b64decode(joined(encoded)))
     except (binascii.Error, TypeError, ValueError):
         return None
 

@@ -1,11 +1,13 @@
 """The backlog orders a run's submissions so that a slow one holds up nobody else."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..notebooks.discovery import Snapshot
 from .worker import WorkerConfig
+
+Chore = Callable[[], object]  # work that is best done while the first results are awaited
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,10 @@ class Backlog(Iterator[QueuedSubmission]):
 
     interval: float | None = None  # if more may yet arrive, the seconds between looks
 
-    def __init__(self, new: Iterable[QueuedSubmission], postponable: int = 0) -> None:
-        self._new, self._postponable = iter(new), postponable
+    def __init__(
+        self, new: Iterable[QueuedSubmission], postponable: int = 0, chores: Iterable[Chore] = ()
+    ) -> None:
+        self._new, self._postponable, self.chores = iter(new), postponable, deque(chores)
         self._postponed: deque[QueuedSubmission] = deque()
         self._sent = 0
 

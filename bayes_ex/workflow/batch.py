@@ -11,6 +11,7 @@ from ..gradebook import Gradebook, assignments, registration
 from ..gradebook.classmates import compare_classmates
 from ..gradebook.freshness import outdated
 from ..notebooks.assignment import Assignment, fingerprint, source_fingerprint
+from .backlog import Chore
 from .dispatch import Finished, Workers, grade_submissions
 from .lock import exclusive
 from .publication import publish
@@ -34,7 +35,10 @@ class GradeRequest:
 
 
 def grade_class(
-    book: Gradebook, request: GradeRequest, progress: Progress = lambda results, _: results
+    book: Gradebook,
+    request: GradeRequest,
+    progress: Progress = lambda results, _: results,
+    chores: Sequence[Chore] = (),
 ) -> list[str]:
     """Grade what is new or changed, and return whose submissions those were."""
     course, name = book.course, request.assignment
@@ -44,13 +48,20 @@ def grade_class(
         if students := students_to_grade(book, request):
             assignment = prepare(book, name)
             secret = trusted_secret(book, request.new_secret)
-            results = grade_submissions(book, assignment, students, secret, request.workers)
+            chores = [lambda: _warm_pages(assignment), *chores]
+            results = grade_submissions(book, assignment, students, secret, request.workers, chores)
             with contextlib.closing(results):
                 for group in _in_groups(progress(results, len(students)), len(students)):
                     save_submissions(book, name, group, graded_by)
         others = compare_classmates(book, name)
         publish(book, name, [*request.students, *others] if request.students else None)
     return students
+
+
+def _warm_pages(assignment: Assignment) -> None:
+    from ..pages.feedback_page import warm_up
+
+    warm_up(assignment.templates)
 
 
 def _in_groups(results: Iterable[Finished], count: int) -> Iterator[list[Finished]]:

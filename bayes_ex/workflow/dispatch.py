@@ -14,11 +14,12 @@ from ..gradebook.notebook_choices import submitted_work
 from ..notebooks.assignment import Assignment
 from ..notebooks.discovery import Snapshot
 from . import pools
-from .backlog import Backlog, QueuedSubmission
+from .backlog import Backlog, Chore, QueuedSubmission
 from .confinement import require_confinement, worker_config
 from .secret import seed_for
 from .worker import WorkerResult, failure_result, grade_submission
 
+LULL = 0.03  # seconds, in which the pool's threads send the tasks undisturbed
 WORKERS_DIE = (
     "Workers die even with nothing to grade. Check the free memory, the key and each worker's "
     "installation, then grade again; what was recorded is kept."
@@ -44,6 +45,7 @@ def grade_submissions(
     students: Sequence[str],
     secret: bytes,
     workers: Workers,
+    chores: Sequence[Chore] = (),
 ) -> Generator[Finished, None, None]:
     """Yield each student's work and marks as they finish, with few in memory at a time."""
     config = worker_config(book.course, assignment, uuid.uuid4().hex, workers.unconfined)
@@ -57,7 +59,7 @@ def grade_submissions(
         )
         for student in students
     )
-    backlog = Backlog(waiting, postponable=len(students) - (workers.count or 1))
+    backlog = Backlog(waiting, len(students) - (workers.count or 1), chores)
     if not workers.scheduler:
         require_confinement(config)
     with closing(dispatch(config.run_id, workers, backlog)) as results:
@@ -107,6 +109,8 @@ def _send(
                 if lost or waiting.interval is None:
                     return lost
                 time.sleep(waiting.interval)
+            while waiting.chores and not wait(running, LULL, FIRST_COMPLETED).done:
+                waiting.chores.popleft()()
             for future in wait(running, waiting.interval, FIRST_COMPLETED).done:
                 each, outcome = running.pop(future), _outcome(future)
                 if outcome is None:

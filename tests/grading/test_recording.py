@@ -9,11 +9,13 @@ import sqlite3
 import subprocess
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from bayes_ex.gradebook import Gradebook
+from bayes_ex.workflow import batch
 from bayes_ex.workflow.lock import exclusive
 from bayes_ex.workflow.secret import read_secret
 from tests.helpers import ENV, PS1, bayes_ex, copy_of
@@ -143,3 +145,12 @@ def test_on_a_dask_cluster_that_loses_a_worker(course, expected):
         assert len(list(course.root.glob("autograded/*"))) < 30
         assert grader.wait(timeout=120) == 0
     assert state_of(course) == expected
+
+
+@pytest.mark.parametrize(("pause", "sizes"), [(0, [20, 15, 8, 4, 2, 1]), (2, [1] * 50)])
+def test_quick_results_are_saved_together_and_slow_ones_at_once(monkeypatch, pause, sizes):
+    monkeypatch.setattr(
+        batch, "time", SimpleNamespace(monotonic=itertools.count(0, pause).__next__)
+    )
+    groups = list(batch._in_groups(range(50), 50))
+    assert list(map(len, groups)) == sizes and list(itertools.chain(*groups)) == list(range(50))

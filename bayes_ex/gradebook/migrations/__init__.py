@@ -1,8 +1,8 @@
 """The gradebook's format changes through the numbered files in this folder.
 
 To change it, add the next number: `NNN_what.sql`, or `NNN_what.py` with a function `migrate(book)`.
-Each runs in one transaction, after a backup. It also runs on a copy for commands that only look,
-so it may read the course folder and must write nothing but the gradebook.
+They run in one transaction, after a backup. They also run on a copy for commands that only look,
+so they may read the course folder and must write nothing but the gradebook.
 """
 
 import importlib
@@ -29,10 +29,8 @@ def upgrade(book: "Gradebook") -> None:
     """Apply the migrations that the gradebook lacks."""
     for migration in [each for each in MIGRATIONS if number(each) > book.version]:
         with book.transaction("bayes-ex was upgraded" if book.version else ""):
-            # This is asked again under the lock, since another process may be upgrading too.
-            if book.version < number(migration):
-                _apply(book, migration)
-                book.set_meta("version", str(number(migration)))
+            _apply(book, migration)
+            book.set_meta("version", str(number(migration)))
 
 
 def _apply(book: "Gradebook", migration: Path) -> None:
