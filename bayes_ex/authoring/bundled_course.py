@@ -64,8 +64,8 @@ def bundled_assignments() -> list[str]:
 def bundled_files(names: list[str]) -> dict[str, bytes]:
     """Return what a course with these assignments starts with, by the paths in its folder."""
     bundled = Course(BUNDLED, Config())
-    # The drawing helpers know no subject, so even an empty course starts with them.
-    paths = {f"{LESSONS}/pictures.py"}
+    # These helpers know no subject, so even an empty course starts with them.
+    paths = {f"{LESSONS}/pictures.py", f"{LESSONS}/tables.py"}
     for name in names:
         found = (path.relative_to(BUNDLED) for path in bundled.folder("source", name).rglob("*"))
         paths |= {path.as_posix() for path in found if not any(map(_is_litter, path.parts))}

@@ -153,7 +153,7 @@ def test_the_release_holds_its_own_lesson_and_nothing_of_another_subject(graded)
     kit = {path.name for path in KIT_FOLDER.iterdir()}
     assert held - kit == {"geography.py", "geography.csv", "questions.json"}
     lessons = {path.stem for path in (graded.root / "lessons").iterdir()}
-    assert lessons == {"geography", "pictures"}
+    assert lessons == {"geography", "pictures", "tables"}
 
 
 def test_the_gradescope_zip_needs_no_course_folder(graded, tmp_path):
