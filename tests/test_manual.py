@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from bayes_ex.cli import main
 from bayes_ex.course import SETTINGS
@@ -12,6 +13,7 @@ from bayes_ex.course import SETTINGS
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
 MANUAL = "\n".join(text for path, text in PAGES.items() if path.name != "CHANGELOG.md")
+CODE = "\n".join(re.findall(r"```sh\n.*?```|`bayes-ex [^`]*`", MANUAL, re.DOTALL))
 
 
 def anchors(page):
@@ -37,7 +39,7 @@ def test_the_pages_that_the_code_names_exist():
 
 def test_every_command_is_shown_with_options_that_it_has():
     shown = set()
-    for line in re.findall(r"(?:^|`)bayes-ex ([a-z][^`\n]*)", "\n".join(_code()), re.MULTILINE):
+    for line in re.findall(r"(?:^|`)bayes-ex ([a-z][^`\n]*)", CODE, re.MULTILINE):
         name, *words = shlex.split(line, comments=True)
         options = {option for each in main.commands[name].params for option in each.opts}
         assert {word for word in words if word.startswith("--")} <= options, line
@@ -45,8 +47,9 @@ def test_every_command_is_shown_with_options_that_it_has():
     assert main.commands.keys() - shown == {"demo"}  # the README runs it through make
 
 
-def _code():
-    return re.findall(r"```sh\n.*?```|`bayes-ex [^`]*`", MANUAL, re.DOTALL)
+def test_no_command_is_cut_short_in_the_list():
+    listing = CliRunner().invoke(main, ["--help"], terminal_width=78).output
+    assert "..." not in listing.partition("Commands:")[2]
 
 
 def test_every_setting_is_named_and_no_other():

@@ -74,7 +74,7 @@ def build(assignment: str | None) -> None:
 @click.option("--students", type=click.IntRange(1, 100_000), default=30, show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)
 def simulate(assignment: str, students: int, seed: int) -> None:
-    """Write a simulated class's submissions."""
+    """Write a simulated class's submissions, to try the feedback."""
     from ..authoring import simulated_class
     from ..course import Course
     from ..gradebook import Gradebook, assignments

@@ -23,7 +23,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("assignment", required=False)
 @click.option("--into", metavar="SHEET", type=FILE, help="Fill in this sheet from the LMS.")
-@click.option("--output", "-o", type=FILE, help="[default: print the table]")
+@click.option("--output", "-o", type=FILE, help="The file to write.  [default: print the table]")
 @click.option("--by-question", is_flag=True, help="A row for each answer, final or not.")
 @click.option("--column", metavar="TITLE", help="The assignment's column in SHEET.")
 @click.option(

@@ -9,7 +9,7 @@ from .open_course import open_course
 @click.command()
 @click.argument("assignment")
 def report(assignment: str) -> None:
-    """Write a page that shows what the class misunderstood, and names nobody."""
+    """Write an anonymous page of what the class misunderstood."""
 
     from ..pages.report import write
 

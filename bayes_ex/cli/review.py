@@ -24,7 +24,7 @@ def review(
     invite: tuple[str, ...],
     withdraw: tuple[str, ...],
 ) -> None:
-    """Mark written answers, check automatic marks and settle flags, in the browser."""
+    """Mark written answers and settle flags, in the browser."""
     if invite or withdraw:
         return _change_links(invite, withdraw, f"http://{ip}:{port or 8888}/review?token=")
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
 @click.option("--preview", is_flag=True, help="Show what would change, and write nothing.")
 def update(assignments: tuple[str, ...], preview: bool) -> None:
-    """Merge this version's fixes and new assignments into the course.
+    """Merge in this version's fixes and new assignments.
 
     An assignment that students already have stays as it is, unless you name it.
     """

@@ -17,7 +17,7 @@ from ..terminal import counted
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="[default: one for each core]")
 @click.option("--unconfined", is_flag=True, help="Let students' code do whatever you can do.")
 def watch(assignments: tuple[str, ...], once: bool, workers: int | None, unconfined: bool) -> None:
-    """Give feedback on each submission in the exchange as it arrives.
+    """Give feedback on each submission as it reaches the exchange.
 
     Each student has c.BayesEx.tries tries before their deadline, 3 unless you set it. The mark that
     counts is recorded as well, and stays with you until you release it.
