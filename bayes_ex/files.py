@@ -23,6 +23,7 @@ def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     fresh = folder.with_name(f".{folder.name}.partial")
     shutil.rmtree(fresh, ignore_errors=True)
     for path, content in files.items():
-        write_whole(fresh / path, content)
+        (fresh / path).parent.mkdir(parents=True, exist_ok=True)
+        (fresh / path).write_bytes(content)
     shutil.rmtree(folder, ignore_errors=True)
     fresh.rename(folder)

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from bayes_ex.course import Course
-from bayes_ex.gradebook import Gradebook
 from tests.helpers import bayes_ex, configure, copy_of
 
 settings.register_profile(
@@ -41,8 +40,8 @@ def new_course(tmp_path_factory):
 
     Unless it is `personal`, everyone has the default numbers, and a notebook needs no id.
     """
-    from bayes_ex.authoring.build import hand_out, read_source
     from bayes_ex.authoring.new_course import start_course
+    from bayes_ex.authoring.releases import release_all
 
     made = {}
 
@@ -50,9 +49,7 @@ def new_course(tmp_path_factory):
         course = start_course(tmp_path_factory.mktemp("pristine") / "course", only)
         if not personal:
             course = configure(course, "c.BayesEx.personal = False")
-            with Gradebook(course) as book:
-                for name in course.assignments:
-                    hand_out(book, *read_source(course, name))
+            assert not release_all(course)
         return course
 
     def copy(only="ps1_bayes_rule", personal=False):

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,21 +13,14 @@ from ..grading.judge import Judge
 from ..grading.model_answers import answered_part
 from ..kit.forms import Numbers
 from ..notebooks.assembly import filled_in
-from ..notebooks.assignment import Assignment
 from ..notebooks.python_code import analyse
+from ..notebooks.source_filler import STATED_POINTS
 from ..notebooks.template import SourceCell, Template
 from ..questions import Key, Mistake, Question, Random, Value
 from ..questions.evidence import attempt
 from ..results import Status
 
 HEADING = re.compile(r"^(#{1,6}) +(.+)|^```[\s\S]*?^```", re.MULTILINE)
-STATED_POINTS = re.compile(r"[(\[](\d+(?:\.\d+)?) (?:points?|pts?|marks?)[)\]]", re.IGNORECASE)
-MARKERS = re.compile(r"(BEGIN|END)[ _]+SOLUTION", re.IGNORECASE)
-# Any of nbgrader's markers, also misspelt. Only capitals count where plain words could be meant.
-CONCEALING = re.compile(
-    r"(?:BEGIN|END)[ _-]*(?:SOLU|HIDD|MARK[ _-]*SCH)"
-    r"|(?i:(?:#|==) *(?:begin|end)[ _-]*(?:solution|hidden[ _-]*test|mark[ _-]*scheme))"
-)
 
 
 def disagreements(
@@ -159,42 +152,3 @@ def cell_errors(model: Judge) -> Iterator[tuple[str, str]]:
             cause = f"{ran.raised.kind}: {ran.raised.message}" if ran.raised else ran.stopped
             place = f"`{origin.grade_id}`" if origin and origin.grade_id else f"Cell {index + 1}"
             yield place, cause
-
-
-def leaks(template: Template, files: Mapping[str, bytes]) -> Iterator[str]:
-    """Yield each model answer whose text is also in the released cells or in `files`."""
-    released = [cell.released for cell in template.cells]
-    given = squeezed("\n".join([*released, *(f.decode(errors="replace") for f in files.values())]))
-    for cell in template.cells:
-        if cell.is_answer and len(answer := squeezed(concealed(cell))) >= 25 and answer in given:
-            yield (
-                f"`{cell.grade_id}`: the model answer also stands elsewhere in the release. "
-                "Take it out."
-            )
-
-
-def unconcealed(assignment: Assignment) -> Iterator[str]:
-    """Yield the answers, hidden tests and mark schemes that nbgrader would leave in a release."""
-    for template in assignment.templates:
-        for index, cell in enumerate(template.cells):
-            if found := CONCEALING.search(cell.released):
-                subject = f"`{cell.grade_id}`" if cell.grade_id else f"Cell {index + 1}"
-                yield f"{subject}: students would see the text at {found[0]!r}. Fix that marker."
-    # Such as an editor's backup of the notebook, or an export of it.
-    for path, content in assignment.files.items():
-        if re.search(rb"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)", content):
-            yield f"{path} holds answers or tests, and students would get it. Move it elsewhere."
-
-
-def concealed(cell: SourceCell) -> str:
-    """Return the lines of the model answer that the release leaves out."""
-    shown = set(cell.released.splitlines())
-    lines = [
-        line for line in cell.source.splitlines() if line not in shown and not MARKERS.search(line)
-    ]
-    return "\n".join(lines)
-
-
-def squeezed(text: str) -> str:
-    """Remove comments and white space, which a copy may have lost."""
-    return "".join(re.sub(r"(?m)(^|\s)# .*$", "", text).split())

@@ -64,12 +64,15 @@ def bundled_assignments() -> list[str]:
 def bundled_files(names: list[str]) -> dict[str, bytes]:
     """Return what a course with these assignments starts with, by the paths in its folder."""
     bundled = Course(BUNDLED, Config())
+    folders = [bundled.folder("source", name) for name in names]
     # These helpers know no subject, so even an empty course starts with them.
     paths = {f"{LESSONS}/pictures.py", f"{LESSONS}/tables.py"}
-    for name in names:
-        found = (path.relative_to(BUNDLED) for path in bundled.folder("source", name).rglob("*"))
-        paths |= {path.as_posix() for path in found if not any(map(_is_litter, path.parts))}
-        paths |= {f"{KEYS}/{name}.py", *used_modules(bundled, name)}
+    if {*names} == {*bundled.assignments}:  # they use every module, which is slow to find out
+        folders += [BUNDLED / KEYS, BUNDLED / LESSONS]
+    else:
+        paths.update(*({f"{KEYS}/{name}.py", *used_modules(bundled, name)} for name in names))
+    found = (path.relative_to(BUNDLED) for folder in folders for path in folder.rglob("*"))
+    paths |= {path.as_posix() for path in found if not any(map(_is_litter, path.parts))}
     files = {path: (BUNDLED / path).read_bytes() for path in paths if (BUNDLED / path).is_file()}
     return files | {GITIGNORE: IGNORED.encode()}
 

@@ -42,13 +42,15 @@ class Handouts:
         """The files of the release folder."""
         return self.files | {f"{t.name}.ipynb": as_file(each) for t, each in self._notebooks}
 
-    def write(self, course: Course) -> None:
+    def write(self, course: Course, with_practice: bool) -> None:
+        """Write the assignment's files in `handouts/`, in place of those that were there."""
         name, folder = self._name, course.root / HANDOUTS
         made = {f"{name}.zip": zipped({f"{name}/{p}": data for p, data in self.release.items()})}
         for template, notebook in self._notebooks:
             stem = name if len(self._notebooks) == 1 else f"{name}/{template.name}"
             made[f"{stem}.ipynb"] = as_file(_self_contained(notebook, self.files))
-            if records := self._results and self._results[template.name].practice():
+            results = self._results.get(template.name)
+            if with_practice and results and (records := results.practice()):
                 own = {
                     f"{KIT}/{PRACTICE}": json.dumps(records).encode(),
                     f"{KIT}/{QUESTIONS}": b"{}",

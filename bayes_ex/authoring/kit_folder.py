@@ -8,12 +8,12 @@ from pathlib import Path
 
 from .. import version1
 from ..course import LESSONS, Course
+from ..files import replace_folder
 from ..notebooks.assignment import Assignment, student_code
 from ..notebooks.course_modules import (
     KIT,
     KIT_NAMES,
     imported_by,
-    is_lesson,
     kit_files,
     read_modules,
 )
@@ -27,21 +27,21 @@ __path__.append(__path__[0] + {!r})
 """
 
 
-def lessons(assignment: Assignment) -> dict[str, bytes]:
-    """Return the lessons that an assignment's notebooks use, by their paths in the course."""
-    used = imported_by(student_code(assignment.templates, assignment.files), assignment.modules)
-    return {path: content for path, content in used.items() if is_lesson(path)}
-
-
 def release_kit(assignment: Assignment) -> dict[str, bytes]:
-    """Return the kit and those lessons by their paths in a release, if the assignment uses it."""
-    if not uses_kit(assignment):
+    """Return the kit and the lessons that an assignment uses, by their paths in its release."""
+    if not _uses_kit(assignment):
         return {}
-    return kit_files(lessons(assignment)) | {f"{KIT}/{QUESTIONS}": _questions(assignment)}
+    used = imported_by(student_code(assignment.templates, assignment.files), assignment.modules)
+    return kit_files(used) | {f"{KIT}/{QUESTIONS}": _questions(assignment)}
 
 
-def source_kit(course: Course, assignment: Assignment) -> dict[str, bytes]:
-    """Return the files of the source's own `bayes_kit`, with which its notebooks run in Jupyter."""
+def write_source_kit(course: Course, assignment: Assignment) -> None:
+    """Write the source's own `bayes_kit`, with which its notebooks run in Jupyter."""
+    if _uses_kit(assignment):
+        replace_folder(_folder(course, assignment.name), _source_kit(course, assignment))
+
+
+def _source_kit(course: Course, assignment: Assignment) -> dict[str, bytes]:
     files = {path.partition("/")[2]: content for path, content in kit_files({}).items()}
     way = os.path.relpath(course.root / LESSONS, _folder(course, assignment.name).resolve())
     files["__init__.py"] += LIVE_LESSONS.format(f"/{Path(way).as_posix()}").encode()
@@ -52,14 +52,14 @@ def source_kit(course: Course, assignment: Assignment) -> dict[str, bytes]:
 
 def edits(course: Course, assignment: Assignment) -> Iterator[str]:
     """Name each file in the source's `bayes_kit` whose content writing it afresh would lose."""
-    if not uses_kit(assignment):
+    if not _uses_kit(assignment):
         return
     folder = _folder(course, assignment.name)
     try:
         written = json.loads((folder / CHECKSUMS).read_bytes())
     except (OSError, ValueError):
         written = {}
-    kept, fresh = read_modules(course), source_kit(course, assignment)
+    kept, fresh = read_modules(course), _source_kit(course, assignment)
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
         name, content = path.relative_to(folder).as_posix(), path.read_bytes()
         is_litter = any(part[0] == "." or part == "__pycache__" for part in name.split("/"))
@@ -78,7 +78,7 @@ def edits(course: Course, assignment: Assignment) -> Iterator[str]:
         yield f"{course.shown(path)} was edited, and build would replace that folder. {advice}"
 
 
-def uses_kit(assignment: Assignment) -> bool:
+def _uses_kit(assignment: Assignment) -> bool:
     return any(KIT in code for code in student_code(assignment.templates, assignment.files))
 
 

@@ -10,10 +10,10 @@ import nbformat
 
 from ..course import LESSONS, Course
 from ..errors import UserError
-from ..files import replace_folder, write_whole
+from ..files import write_whole
 from ..notebooks.course_modules import KIT
-from .build import read_source
-from .kit_folder import source_kit
+from .kit_folder import write_source_kit
+from .releases import Release
 
 STARTER = Path(__file__).with_name("starter")
 # nbgrader refuses a "+", and a dot would be read as a file's suffix.
@@ -48,7 +48,7 @@ def start_assignment(course: Course, name: str) -> list[Path]:
     for path, text in files.items():
         write_whole(path, text.encode())
     course = Course.configured(course.root, course.config)  # which now lists the assignment
-    replace_folder(folder / KIT, source_kit(course, read_source(course, name)[0]))
+    write_source_kit(course, Release.read(course, name).assignment)
     return list(files)
 
 

@@ -8,9 +8,8 @@ from ..config import EXCHANGE, REHEARSAL
 from ..course import CONFIG, FORMAT, FORMAT_FILE, KEYS, LESSONS, Course
 from ..errors import UserError
 from ..files import write_whole
-from ..gradebook import Gradebook
-from .build import hand_out, read_source
 from .bundled_course import GITIGNORE, bundled_assignments, bundled_files, write_base
+from .releases import release_all
 
 REHEARSAL_CONFIG = f"""\
 # Your own Assignment List fetches into this folder, and reads its settings here.
@@ -38,9 +37,8 @@ def start_course(folder: Path, only: str = "*") -> Course:
     config = Path(__file__).with_name("config.txt").read_text("utf-8")
     (folder / CONFIG).write_text(config.replace("COURSE_ID", course_id_for(folder)), "utf-8")
     course = Course.open(folder)
-    with Gradebook(course) as book:
-        for name in course.assignments:
-            hand_out(book, *read_source(course, name))
+    if refusals := release_all(course):
+        raise UserError("\n".join(refusals))
     return course
 
 

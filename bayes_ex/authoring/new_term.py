@@ -19,9 +19,9 @@ from ..gradebook.nbgrader_columns import set_due_date
 from ..gradebook.void_questions import void_questions
 from ..notebooks.shared_folders import shared_folders
 from ..workflow.secret import read_secret
-from .build import hand_out, read_source
 from .bundled_course import BASE, GITIGNORE
 from .new_course import course_id_for, make_folder
+from .releases import release_all
 
 CARRIED = (KEYS, LESSONS, FORMAT_FILE, BASE, GITIGNORE, "autotests.yml", "nbgrader_config.json")
 
@@ -48,13 +48,9 @@ def start_term(book: Gradebook, folder: Path, weeks: int) -> NewTerm:
         shutil.rmtree(folder)  # it was empty
         raise
     read_secret(course)
-    dates, notes = {}, list(_reminders(book))
+    dates, notes = {}, [*_reminders(book), *release_all(course)]
     with Gradebook(course) as new_book:
         for name, policy in policies.items():
-            try:
-                hand_out(new_book, *read_source(course, name))
-            except UserError as refusal:
-                notes.append(str(refusal))
             if policy.due:
                 due = policy.later(policy.due, 7 * weeks)
                 dates[name] = (policy.show(policy.due), policy.show(due))

@@ -8,8 +8,8 @@ from typing import Any
 from ..kit.identity import ME
 from ..notebooks.assignment_numbers import IDENTIFY
 from ..notebooks.kit_cell import PRACTICE_START
+from ..notebooks.source_filler import STATED_POINTS
 from ..notebooks.template import SourceCell, Template
-from .build_checks import STATED_POINTS
 from .recorded_results import check_call
 
 BANNER = """\

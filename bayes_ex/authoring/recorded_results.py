@@ -23,7 +23,7 @@ from ..notebooks.python_code import analyse
 from ..notebooks.template import SourceCell, Template
 from ..questions import Attempt, Case, Choice, Function, Key, Mistake, Question, Random, Value
 from ..questions.value_text import literal, shown
-from .build_checks import concealed, squeezed
+from .leak_checks import concealed, squeezed
 
 Record = dict[str, Any]
 

@@ -22,8 +22,8 @@ from ..notebooks.assignment_numbers import AssignmentNumbers, scope_of
 from ..notebooks.python_code import analyse
 from ..notebooks.template import SourceCell, Template
 from ..questions import Key, Mistake, Question
+from .leak_checks import without_markers
 from .mistake_cells import as_answer
-from .solved_notebook import without_markers
 
 PREFIX = "simulated"
 BLANK = 0.2  # the share of misses that are left blank

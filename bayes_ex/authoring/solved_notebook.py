@@ -11,7 +11,7 @@ from ..notebooks.assembly import filled_in, model_answers
 from ..notebooks.course_modules import KIT
 from ..notebooks.template import Template
 from ..sandbox import Cell, CellResult, Job
-from .build_checks import MARKERS
+from .leak_checks import without_markers
 
 # The kit is otherwise the grader's own copy, which skips self-checks and pictures.
 AS_A_STUDENT = f"""
@@ -24,11 +24,6 @@ if os.path.isdir("{KIT}"):
 del os
 """
 WIDGET = "application/vnd.jupyter.widget-view+json"
-
-
-def without_markers(code: str) -> str:
-    """Remove nbgrader's solution markers from a cell's `code`."""
-    return "\n".join(line for line in code.splitlines() if not MARKERS.search(line))
 
 
 def solve(

@@ -28,17 +28,20 @@ Files = Mapping[str, bytes]
 
 def read_modules(course: Course) -> dict[str, bytes]:
     """Read a course's keys, its lessons, and the data files and recipes that they may name."""
-    files = {}
+    files = dict(version1.implied_lessons(course))
     for part in (LESSONS, KEYS):
-        paths = list((course.root / part).glob("[!.]*"))
-        modules = {f"{part}/{p.name}": p.read_bytes() for p in paths if p.suffix == ".py"}
-        code = b"".join(modules.values())
+        paths = [path for path in (course.root / part).glob("[!.]*") if path.is_file()]
+        code = {p.name: p.read_bytes() for p in paths if p.suffix == ".py"}
         for path in paths:
-            name = path.with_suffix(".csv").name if path.suffix == ".toml" else path.name
-            if path.is_file() and any(os.fsencode(each) in code for each in (path.name, name)):
-                files[f"{part}/{path.name}"] = path.read_bytes()
-        files |= modules
-    return {**version1.implied_lessons(course), **files}
+            if path.name in code or _is_named(path, code.values()):
+                files[f"{part}/{path.name}"] = code.get(path.name) or path.read_bytes()
+    return files
+
+
+def _is_named(path: Path, code: Iterable[bytes]) -> bool:
+    """Say whether some code names the file at `path`, or the table that it is the recipe of."""
+    names = {path.name, f"{path.stem}.csv" if path.suffix == ".toml" else path.name}
+    return any(os.fsencode(name) in source for source in code for name in names)
 
 
 def imported_by(sources: Iterable[str], files: Files, package: str = "") -> dict[str, bytes]:

@@ -25,6 +25,7 @@ from .python_code import analyse
 from .template import SourceCell, Template
 
 NUMBERED = re.compile(r"^#{1,6} .*\{\{ number \}\}", re.MULTILINE)
+STATED_POINTS = re.compile(r"[(\[](\d+(?:\.\d+)?) (?:points?|pts?|marks?)[)\]]", re.IGNORECASE)
 GIVES = re.compile(r"\bgives=\.\.\.")
 # 0, 1 and 2 belong to formulas. Code, a link's address and a list's marker hold no given number.
 TYPED_NUMBER = re.compile(r"(?<![\w.])(?![012](?![\d%]|[.,]\d))\d+(?:[.,]\d+)*%?")

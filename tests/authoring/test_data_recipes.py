@@ -1,6 +1,6 @@
 import pytest
 
-from bayes_ex.authoring.build import hand_out, read_source
+from bayes_ex.authoring.releases import Release
 from bayes_ex.errors import UserError
 from bayes_ex.gradebook import Gradebook
 from bayes_ex.notebooks import data_recipes
@@ -45,7 +45,7 @@ def test_the_data_goes_out_with_its_credit_and_then_needs_no_package(course, mon
     before = fingerprint(course, PS1)
     assert not (lessons / "birds.csv").exists()
     with Gradebook(course) as book:
-        hand_out(book, *read_source(course, PS1))
+        Release.read(course, PS1).write(book)
     kit = course.folder("release", PS1) / "bayes_kit"
     assert (kit / "birds.csv").read_text() == (lessons / "birds.csv").read_text() == made(RECIPE)
     assert [path.read_text() for path in kit.glob("*.toml")] == [RECIPE]

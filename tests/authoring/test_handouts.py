@@ -11,7 +11,7 @@ import zipfile
 import nbformat
 import pytest
 
-from bayes_ex.authoring import build_checks
+from bayes_ex.authoring import leak_checks
 from bayes_ex.authoring.handouts import as_file
 from bayes_ex.authoring.new_course import start_course
 from bayes_ex.authoring.recorded_results import RecordedResults
@@ -102,7 +102,7 @@ def test_the_zip_and_the_folded_cell_hold_the_release_and_no_answer(course):
     for notebook in (whole, practice):
         nbformat.validate(notebook)
         text = "\n".join(cell.source for cell in notebook.cells).encode()
-        assert not list(build_checks.leaks(template_of(course), packed(notebook) | {"": text}))
+        assert not list(leak_checks.leaks(template_of(course), packed(notebook) | {"": text}))
     assert "/handouts/" in (course.root / ".gitignore").read_text().split()
 
 
@@ -212,7 +212,7 @@ def test_no_recorded_result_gives_away_what_is_marked(name):
     results = RecordedResults(assignment, template, key)
     practice, examples = results.practice(), results.examples()
     text = json.dumps([practice, examples], ensure_ascii=False).replace("\\n", "\n").encode()
-    assert not list(build_checks.leaks(template, {"": text}))
+    assert not list(leak_checks.leaks(template, {"": text}))
     assert all(key.questions[each].is_called for each in examples)
     values = [q for q in key.questions.values() if isinstance(q, Value) and not q.through]
     for question in (q for q in values if q.name in practice):

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from bayes_ex.authoring import build_checks, number_checks
+from bayes_ex.authoring import build_checks, leak_checks, number_checks
 from bayes_ex.authoring.kit_folder import release_kit
 from bayes_ex.authoring.mistake_cells import as_answer, as_assignment
 from bayes_ex.authoring.simulated_class import SimulatedStudent, Simulator
@@ -74,7 +74,7 @@ def is_slow(grader):
 
 def test_build_accepts_it(grader, template):
     assert not list(build_checks.disagreements((template,), grader.key))
-    assert not list(build_checks.leaks(template, release_kit(grader.assignment)))
+    assert not list(leak_checks.leaks(template, release_kit(grader.assignment)))
     assert not list(build_checks.failures(grader, template))
 
 

@@ -17,6 +17,7 @@ from ...sandbox import SandboxError
 from ...terminal import counted
 from ...workflow.confinement import can_confine, worker_config
 from .. import build_checks
+from ..leak_checks import unconcealed
 from .findings import Finding, Severity
 from .needs import unmet_needs
 
@@ -49,7 +50,7 @@ def try_assignment(course: Course, name: str) -> Trial:
 def _unsound(grader: Grader) -> Iterator[Finding]:
     assignment = grader.assignment
     for problem in (
-        *build_checks.unconcealed(assignment),
+        *unconcealed(assignment),
         *build_checks.disagreements(assignment.templates, grader.key),
     ):
         yield Finding(Severity.FAULT, problem)
