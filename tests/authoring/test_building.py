@@ -10,6 +10,7 @@ import pytest
 from bayes_ex.authoring.build_checks import disagreements
 from bayes_ex.course import Course
 from bayes_ex.questions import Key, Value, forms
+from bayes_ex.workflow.lock import exclusive
 from benchmarks.ordinary import marked
 from tests.helpers import bayes_ex, copy_of, edit, hand_in, solved, standing_of, template_of
 
@@ -42,6 +43,13 @@ def test_nothing_is_released_without_a_step_that_the_course_asks_for(built, tmp_
     config = "c = get_config()\nc.GenerateAssignment.preprocessors.append('stat101.Scrub')\n"
     (course.root / "nbgrader_config.py").write_text(config)
     assert "preprocessors is not run" in bayes_ex(course, "build", "odds", fails=True)
+
+
+def test_a_busy_course_is_refused_before_anything_is_checked(built, tmp_path):
+    course = copy_of(built, tmp_path)
+    course.key("odds").write_text("1 / 0")
+    with exclusive(course):
+        assert "Another bayes-ex command" in bayes_ex(course, "build", fails=True)
 
 
 def test_the_question_is_released_solved_and_diagnosed(built, tmp_path):

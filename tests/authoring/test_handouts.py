@@ -15,7 +15,9 @@ from bayes_ex.authoring import leak_checks
 from bayes_ex.authoring.handouts import as_file
 from bayes_ex.authoring.new_course import start_course
 from bayes_ex.authoring.recorded_results import RecordedResults
+from bayes_ex.authoring.releases import Release
 from bayes_ex.course import Course
+from bayes_ex.gradebook import Gradebook
 from bayes_ex.kit import forms
 from bayes_ex.kit.identity import PRACTICE_VERSION, Identity, numbers_of
 from bayes_ex.kit.recorded import general_slips
@@ -92,6 +94,8 @@ def test_new_refuses_a_name_that_is_taken_or_unfit(started, name):
 
 
 def test_the_zip_and_the_folded_cell_hold_the_release_and_no_answer(course):
+    with Gradebook(course) as book:
+        Release.read(course, PS1).write(book, with_practice=True)
     folder = course.folder("release", PS1)
     release = {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*.*")}
     with zipfile.ZipFile(course.root / "handouts" / f"{PS1}.zip") as archive:
