@@ -14,7 +14,7 @@ from .open_course import open_course
 )
 @click.option("--ip", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-browser", is_flag=True, help="Print the link, and open no browser.")
-@click.option("--invite", multiple=True, metavar="NAME", help="Give a TA a link and a share.")
+@click.option("--invite", multiple=True, metavar="NAME", help="Give a TA a share and a new link.")
 @click.option("--withdraw", multiple=True, metavar="NAME", help="Stop a TA's link at once.")
 def review(
     assignment: str | None,
@@ -30,10 +30,10 @@ def review(
 
     from ..errors import UserError
     from ..gradebook.assignments import graded_assignments
-    from ..gradebook.teaching_assistants import tokens
+    from ..gradebook.teaching_assistants import invited
 
     with open_course(assignment, read_only=True) as (book, name):
-        ready, invited = graded_assignments(book), tokens(book)
+        ready, tas = graded_assignments(book), invited(book)
     if not ready or (name and name not in ready):
         raise UserError(
             f"Nothing has been graded yet. Run `bayes-ex grade {name or 'ASSIGNMENT'}` first."
@@ -43,8 +43,8 @@ def review(
 
     def announce(url: str) -> None:
         click.echo(f"Open {url}\nAnyone with this link can change marks. Ctrl-C stops the desk.")
-        for ta, token in invited.items():
-            click.echo(f"{ta}: {url.rpartition('=')[0]}={token}")
+        if tas:
+            click.echo(f"These TAs' own links work at this host and port: {', '.join(tas)}.")
 
     serve(book.course, name, ip=ip, port=port, open_browser=not no_browser, announce=announce)
 
@@ -61,4 +61,7 @@ def _change_links(invite: tuple[str, ...], withdraw: tuple[str, ...], address: s
     for name, link in links.items():
         click.echo(f"{name}: {link}")
     if links:
-        click.echo("A link works on any desk of this course, if its host and port are the desk's.")
+        click.echo(
+            "Pass each link on now: it is not shown again, and it replaces any earlier one.\n"
+            "It works on any desk of this course, if its host and port are the desk's."
+        )

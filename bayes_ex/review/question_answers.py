@@ -13,7 +13,7 @@ from ..gradebook import Gradebook, marks, rubrics
 from ..gradebook.assignments import registered
 from ..gradebook.graded_answers import GradedAnswer, count_handed_in, graded_answers
 from ..gradebook.history import answer_history
-from ..gradebook.teaching_assistants import assignee, tokens
+from ..gradebook.teaching_assistants import assignee, invited
 from ..notebooks.assignment import Assignment, key_source, supplied_files, used_modules
 from ..pages import cells
 from ..pages.feedback_page import OUTCOMES
@@ -105,7 +105,7 @@ def answer_list(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
         graded = graded_answers(book, "cell_id", [id])
         rubric = rubrics.shown_rubric(book, id, readable_scheme(book, asked))
         handed_in = count_handed_in(book, id)
-        tas = tokens(book) if desk.ta and own.cell.is_manual else {}
+        tas = invited(book) if desk.ta and own.cell.is_manual else []
     contents = {each.id: student_work.content(own, graded[each.id]) for each in answers}
     rows = []
     for answer in answers:

@@ -1,12 +1,11 @@
 """A TA's own link names them, and stops working as soon as it is withdrawn."""
 
-import secrets
 from dataclasses import dataclass
 from typing import Any
 
 from jupyter_server.auth import PasswordIdentityProvider, User
 
-from ..gradebook.teaching_assistants import tokens
+from ..gradebook.teaching_assistants import holder_of
 
 
 @dataclass
@@ -19,10 +18,8 @@ class DeskIdentity(PasswordIdentityProvider):
         # Jupyter's own cookie would outlast the link, and open any Jupyter that later has the port.
         cookie = f"ta-{self.get_cookie_name(handler)}"
         if token := handler.get_query_argument("token", "") or handler.get_cookie(cookie):
-            known = await handler.settings["desk"].run(lambda desk: tokens(desk.book))
-            for name, own in known.items():
-                if secrets.compare_digest(own.encode(), token.encode()):
-                    handler.set_cookie(cookie, token, httponly=True, samesite="Lax")
-                    return InvitedUser(name)
+            if name := await handler.settings["desk"].run(lambda desk: holder_of(desk.book, token)):
+                handler.set_cookie(cookie, token, httponly=True, samesite="Lax")
+                return InvitedUser(name)
             handler.clear_cookie(cookie)
         return await super().get_user(handler)  # type: ignore[misc]

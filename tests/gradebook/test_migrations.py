@@ -15,6 +15,7 @@ import bayes_ex as package
 from bayes_ex.digests import digest, encoded
 from bayes_ex.errors import UserError
 from bayes_ex.gradebook import Gradebook, migrations, serialisers
+from bayes_ex.gradebook.teaching_assistants import holder_of, invite
 from bayes_ex.notebooks.template import SourceCell
 from bayes_ex.results import Flag, Result
 from tests.helpers import bayes_ex, contents
@@ -42,6 +43,20 @@ def test_an_upgrade_keeps_a_backup_and_gives_the_schema_of_a_new_gradebook(forma
     format_1.gradebook.unlink()
     Gradebook(format_1).db.close()
     assert upgraded == [row for row in sql(format_1.gradebook, schema) if row[0].startswith("bx_")]
+
+
+def test_a_tas_link_is_not_stored_and_works_until_a_new_one_is_made(format_1, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr(migrations, "MIGRATIONS", migrations.MIGRATIONS[:7])
+        Gradebook(format_1).db.close()
+    sql(format_1.gradebook, "INSERT INTO bx_ta VALUES ('A TA', 'old-token')")
+    with Gradebook(format_1) as book:
+        assert holder_of(book, "old-token") == "A TA"
+        assert "old-token" not in "".join(book.db.iterdump())
+        new = invite(book, "a ta")
+        assert (holder_of(book, "old-token"), holder_of(book, new)) == (None, "A TA")
+        assert holder_of(book, book.one("SELECT digest FROM bx_ta")) is None
+    assert new.encode() not in format_1.gradebook.read_bytes()
 
 
 def test_a_migration_that_fails_leaves_nothing_half_done(format_1, tmp_path, monkeypatch):
