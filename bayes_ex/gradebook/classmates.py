@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..results import Flag, Status
@@ -116,15 +117,19 @@ def _borrowed_numbers(answers: Sequence[PersonalAnswer]) -> Iterator[tuple[str, 
 
 def _agree(got: str, expected: str) -> bool:
     """Say whether `got` is `expected`, perhaps rounded to three decimals or more."""
-    ours, theirs = NUMBER.findall(got), NUMBER.findall(expected)
+    ours, theirs = _numbers(got), _numbers(expected)
     return len(ours) == len(theirs) and all(
-        abs(float(a) - float(b)) <= (0 if "e" in a else 0.51 / 10 ** max(_decimals(a), 3))
-        for a, b in zip(ours, theirs, strict=True)
+        abs(a - b) <= slack for (a, slack), (b, _) in zip(ours, theirs, strict=True)
     )
 
 
-def _decimals(number: str) -> int:
-    return len(number.partition(".")[2])
+@lru_cache(maxsize=4096)  # each wrong value meets every classmate's right one
+def _numbers(text: str) -> list[tuple[float, float]]:
+    """Return each number in `text`, with how far rounding may have moved it."""
+    return [
+        (float(number), 0 if "e" in number else 0.51 / 10 ** max(len(number.partition(".")[2]), 3))
+        for number in NUMBER.findall(text)
+    ]
 
 
 def _digits(text: str) -> int:

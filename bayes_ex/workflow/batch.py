@@ -53,8 +53,8 @@ def grade_class(
             with contextlib.closing(results):
                 for group in _in_groups(progress(results, len(students)), len(students)):
                     save_submissions(book, name, group, graded_by)
-        others = compare_classmates(book, name)
-        publish(book, name, [*request.students, *others] if request.students else None)
+        some = [*request.students, *compare_classmates(book, name)] if request.students else None
+        publish(book, name, some)
     return students
 
 

@@ -3,7 +3,6 @@
 from ..course import suggest
 from ..errors import UserError
 from ..gradebook import Gradebook, assignments, registration, standings
-from ..gradebook.classmates import compare_classmates
 from ..gradebook.history import remember
 from ..gradebook.void_questions import set_reason, void_questions
 from .publication import publish
@@ -25,7 +24,6 @@ def set_void(book: Gradebook, assignment: str, typed: str, reason: str | None) -
         cause = f"{question} was voided: {reason}" if reason else f"{question} counts again"
         for old, new in zip(before, standings(book, assignment), strict=True):
             remember(book, assignment, old.student, cause, (old.score, new.score))
-    compare_classmates(book, assignment)
     publish(book, assignment)
     return question
 

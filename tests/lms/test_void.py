@@ -129,7 +129,7 @@ def test_what_is_refused(week, options, cause):
     assert cause in week.run("void", "ps1", *options, fails=True)
 
 
-def test_a_mistake_that_only_a_void_question_charged_is_flagged(course):
+def test_a_mistake_that_only_a_void_question_charged_is_flagged(course, monkeypatch):
     template, questions = template_of(course), course_key(course, PS1).questions
     first, later = "probability_of_positive", "positive_predictive_value"
     pairs = product(questions[first].mistakes, questions[later].mistakes)
@@ -154,3 +154,8 @@ def test_a_mistake_that_only_a_void_question_charged_is_flagged(course):
     assert flagged() == {("twice", f"{later}_check"), ("late", f"{later}_check")}
     bayes_ex(course, "void", PS1, first, "--undo")
     assert not flagged()
+    with monkeypatch.context() as stopped:  # as if it was killed after its transaction
+        stopped.setattr("bayes_ex.workflow.void.publish", lambda *_: None)
+        bayes_ex(course, "void", PS1, first, "--reason", "A typo.")
+    rows = csv.DictReader(io.StringIO(bayes_ex(course, "export", PS1)))
+    assert {row["student"] for row in rows if row["status"] == "flagged"} == {"twice", "late"}
