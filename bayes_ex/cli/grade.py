@@ -89,9 +89,8 @@ def _show_outcome(
     flagged = [s for s in everyone if s.status == "flagged"]
     repaired = [s for s in everyone if any(sh.repairs and not sh.cleared for sh in s.notebooks)]
     stopped = [s for s in everyone if s.stopped]
-    unmarked = sum(
-        m.status == Status.WRITTEN and m.score is None for s in everyone for m in s.marks
-    )
+    marks = [m for s in everyone for notebook in s.counted for m in notebook.marks.values()]
+    unmarked = sum(m.status == Status.WRITTEN and m.score is None for m in marks)
     unchanged = max(len(everyone) - len(graded), 0)
     click.echo(f"{assignment}: {len(graded)} graded now, {unchanged} unchanged.\n")
     review = "bayes-ex review"

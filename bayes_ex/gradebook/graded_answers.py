@@ -10,7 +10,7 @@ from typing import Any
 from ..results import Flag, Result
 from .connection import Gradebook
 from .serialisers import load_flags, load_result
-from .standings import FROM_NOTEBOOKS
+from .standings import FROM_NOTEBOOKS, FULL_NAME
 
 EXCUSED = """EXISTS (SELECT 1 FROM bx_extension e
     WHERE e.assignment = a.name AND e.student = sa.student_id AND e.excused)"""
@@ -41,8 +41,7 @@ class GradedAnswer:
 def graded_answers(book: Gradebook, column: str, values: Iterable[str]) -> dict[str, GradedAnswer]:
     """Read the answers whose id, cell_id or notebook_id in the grade table is one of `values`."""
     rows = book.run(
-        f"""SELECT g.id, sa.student_id, a.name, n.name,
-                trim(coalesce(first_name, '') || ' ' || coalesce(last_name, '')),
+        f"""SELECT g.id, sa.student_id, a.name, n.name, {FULL_NAME},
                 r.result, b.flags, b.cleared, {EXCUSED}
             {FROM_NOTEBOOKS} JOIN grade g ON g.notebook_id = sn.id JOIN bx_result r ON r.id = g.id
             JOIN notebook n ON n.id = sn.notebook_id LEFT JOIN bx_notebook b ON b.id = sn.id

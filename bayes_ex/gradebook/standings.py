@@ -109,12 +109,17 @@ class Standing:
     is_outdated: bool = False  # for the caller to set, since it takes reading the work
 
     @property
+    def counted(self) -> list[SubmittedNotebook]:
+        """The notebooks whose marks count, which are none if the student is excused."""
+        return [] if self.lateness.excused else self.notebooks
+
+    @property
     def marks(self) -> list[Mark]:
         return [mark for notebook in self.notebooks for mark in notebook.marks.values()]
 
     @property
     def open_flags(self) -> list[Flag]:
-        return [flag for notebook in self.notebooks for flag in notebook.open_flags]
+        return [flag for notebook in self.counted for flag in notebook.open_flags]
 
     @property
     def stopped(self) -> str:
@@ -152,6 +157,7 @@ class Standing:
         return penalty(self.earned, self.lateness.deduction)
 
 
+FULL_NAME = "trim(coalesce(first_name, '') || ' ' || coalesce(last_name, ''))"
 FROM_NOTEBOOKS = """
     FROM assignment a
     JOIN submitted_assignment sa ON sa.assignment_id = a.id
@@ -172,8 +178,8 @@ def standings(
         found: dict[str, Standing] = {}
         notebooks: dict[str, SubmittedNotebook] = {}
         for who, name, work, fingerprint, row_id, title, repairs, flags, cleared in rows(
-            """sa.student_id, trim(coalesce(first_name, '') || ' ' || coalesce(last_name, '')),
-               s.work, s.fingerprint, sn.id, n.name, b.repairs, b.flags, b.cleared""",
+            f"""sa.student_id, {FULL_NAME}, s.work, s.fingerprint,
+                sn.id, n.name, b.repairs, b.flags, b.cleared""",
             """JOIN notebook n ON n.id = sn.notebook_id
                LEFT JOIN student ON student.id = sa.student_id
                LEFT JOIN bx_submission s ON s.id = sa.id LEFT JOIN bx_notebook b ON b.id = sn.id""",

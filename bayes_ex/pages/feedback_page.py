@@ -9,6 +9,7 @@ from ..course import CONFIG, Course
 from ..errors import UserError
 from ..gradebook import Mark, Standing, SubmittedNotebook
 from ..gradebook.graded_answers import executed_cells
+from ..gradebook.rubrics import Scheme
 from ..notebooks.assignment import supplied_files
 from ..notebooks.template import Template
 from ..results import Flag, Result, Status
@@ -39,10 +40,10 @@ class FeedbackEntry:
     result: Result
     prompt: Markup
     answer: Markup
-    model_answer: Markup
-    flags: Sequence[Flag]
-    comments: Sequence[str]
-    ticks: Sequence[tuple[float, str]]
+    model_answer: str = ""
+    flags: Sequence[Flag] = ()
+    comments: Sequence[str] = ()
+    ticks: Scheme = ()
 
     @property
     def overridden(self) -> bool:
@@ -105,38 +106,36 @@ def compose(
     template: Template,
     standing: Standing,
     notebook: SubmittedNotebook,
-    ticks: Mapping[str, Sequence[tuple[float, str]]],
+    ticks: Mapping[str, Scheme],
 ) -> str:
     """Return the HTML of a student's feedback on one notebook."""
     released = _released(course, standing.assignment)
     folder = course.folder("autograded", standing.assignment, standing.student)
     executed = executed_cells(folder / f"{notebook.name}.ipynb")
     asked = [question for question in questions(template) if question.id in notebook.marks]
+    void = [question for question in questions(template) if question.id in notebook.void]
     illustrated = any("![" in q.prompt or "<img" in q.prompt for q in asked)
     pictures = Pictures(supplied_files(course, standing.assignment) if illustrated else {})
-    comments = dict(notebook.comments)
-    void = [question for question in questions(template) if question.id in notebook.void]
-    for cell in (cell for question in void for cell in (*question.answers, question.cell)):
-        if not any(cell in question.answers for question in asked):
-            comments.pop(cell.grade_id, None)
+    flags = notebook.open_flags if standing.counted else []
+    comments = dict(notebook.comments)  # each is shown once, with the first question that has it
     entries = []
     for question in asked:
         mark = notebook.marks[question.id]
         result = mark.result or Result(question.id, Status.UNDECIDED, None)
-        owners = [cell.grade_id for cell in (*question.answers, question.cell)]
         entries.append(
             FeedbackEntry(
                 question,
                 mark,
                 result,
                 prompt=markdown(question.prompt, pictures),
-                answer=Markup() if question.continues else _answer(question, result, executed),
-                model_answer=cells(question.model_answer_for(result) if released else ()),
-                flags=[flag for flag in notebook.open_flags if flag.question == question.id],
-                comments=[comments.pop(name) for name in owners if name in comments],
+                answer=own_answer(question, result, executed),
+                model_answer=cells(question.model_answer_for(result)) if released else "",
+                flags=[flag for flag in flags if flag.question == question.id],
+                comments=[comments.pop(name) for name in question.cell_ids if name in comments],
                 ticks=ticks.get(mark.id, ()),
             )
         )
+    on_void = {name for question in void for name in question.cell_ids}
     waiting = [mark for mark in standing.marks if mark.score is None]
     unscored = len(waiting) == len(standing.marks) > 0
     unread = unscored and not any(entry.answer or entry.comments for entry in entries)
@@ -145,8 +144,9 @@ def compose(
         title=title(template),
         standing=standing,
         notebook=notebook,
+        doubts=[flag.reason for flag in standing.open_flags],
         entries=[] if unread and notebook.open_flags else entries,
-        comments=list(comments.values()),
+        comments=[text for name, text in comments.items() if name not in on_void],
         void=void,
         waiting=waiting,
         unscored=unscored,
@@ -171,8 +171,9 @@ def _released(course: Course, assignment: str) -> bool:
     return bool(setting)
 
 
-def _answer(question: NumberedQuestion, result: Result, executed: Sequence[Cell]) -> Markup:
-    if result.status == Status.UNANSWERED:
+def own_answer(question: NumberedQuestion, result: Result, executed: Sequence[Cell] = ()) -> Markup:
+    """Show the student's cells with their outputs or, failing those, the text of the answer."""
+    if question.continues or result.status == Status.UNANSWERED:
         return Markup()
     own = [executed[i] for i in result.cells if i < len(executed) and _is_students(executed[i])]
     if own or not result.answer or not question.answers:

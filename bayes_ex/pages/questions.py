@@ -32,6 +32,11 @@ class NumberedQuestion:
         return self.cell.grade_id
 
     @property
+    def cell_ids(self) -> list[str]:
+        """The grade_ids of the cells that may hold a comment on it."""
+        return [cell.grade_id for cell in (*self.answers, self.cell)]
+
+    @property
     def is_task(self) -> bool:
         return self.cell.is_manual and not self.answers
 

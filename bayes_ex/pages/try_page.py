@@ -2,13 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from markupsafe import Markup
-
 from ..gradebook import Mark
 from ..notebooks.template import Template
-from ..results import GradedNotebook, Result, Status
-from .cells import cells
-from .feedback_page import FeedbackEntry
+from ..results import GradedNotebook, Result
+from .feedback_page import FeedbackEntry, own_answer
 from .layout import render
 from .markup import markdown
 from .pictures import Pictures
@@ -45,7 +42,7 @@ def try_page(
         earned=sum(mark.score or 0 for mark in marked),
         marked=sum(mark.points for mark in marked),
         unmarked=sum(entry.mark.points for entry in entries if entry.mark.score is None),
-        doubts=list(dict.fromkeys(f.reason for f in graded.flags if f.question not in void)),
+        doubts=[flag.reason for flag in graded.flags if flag.question not in void],
         notebook=graded,
         entries=entries,
         comments=(),
@@ -56,11 +53,8 @@ def try_page(
 def _entry(question: NumberedQuestion, result: Result, pictures: Pictures) -> TryEntry:
     points, status = question.cell.points, result.status
     mark = Mark("", question.id, points, result.score, None, None, status, None, None, None)
-    is_shown = question.answers and not question.continues and status != Status.UNANSWERED
-    own = [{"cell_type": a.cell_type, "source": result.answer} for a in question.answers[-1:]]
-    answer = cells(own) if is_shown and result.answer else Markup()
     prompt = markdown(question.prompt, pictures)
-    return TryEntry(question, mark, result, prompt, answer, Markup(), (), (), ())
+    return TryEntry(question, mark, result, prompt, own_answer(question, result))
 
 
 def receipt_page(assignment: str, student: str, heading: str, sentences: Sequence[str]) -> str:

@@ -32,7 +32,7 @@ def queue(desk: Desk, assignment: str, kind: str, names: str = "") -> list[dict[
             "student": Author(standing.student, standing.name).label(bool(names)),
         }
         for standing in standings(desk.book, assignment)
-        for notebook in standing.notebooks
+        for notebook in standing.counted
         if kind == queue_of(notebook)
     ]
     return sorted(rows, key=lambda row: row["group"])

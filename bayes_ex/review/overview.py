@@ -23,9 +23,8 @@ def assignments(desk: Desk, names: str = "") -> str:
 
 def _totals(book: Gradebook, assignment: str) -> dict[str, Any]:
     everyone = standings(book, assignment)
-    notebooks = [notebook for standing in everyone for notebook in standing.notebooks]
-    counted = [each for each in everyone if not each.lateness.excused]
-    written = [mark for each in counted for mark in each.marks if mark.status == Status.WRITTEN]
+    notebooks = [notebook for standing in everyone for notebook in standing.counted]
+    written = [m for each in notebooks for m in each.marks.values() if m.status == Status.WRITTEN]
     queues = {kind: [is_open(n) for n in notebooks if queue_of(n) == kind] for kind in QUEUES}
     return {
         "students": len(everyone),

@@ -1,13 +1,16 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from bayes_ex.errors import UserError
 from bayes_ex.gradebook import actions, marks, rubrics, standings
+from bayes_ex.gradebook.extensions import Extension, grant
 from bayes_ex.gradebook.lateness import Deadlines, Lateness
 from bayes_ex.pages import feedback
 from bayes_ex.results import Cause, Flag, Result
+from bayes_ex.review.flag_queue import queue
 from tests.pages.samples import (
     PNG,
     RIGHT,
@@ -129,6 +132,15 @@ def test_only_ticked_rubric_items_are_shown_and_a_new_wording_arrives(book):
     book.run("UPDATE bx_rubric_item SET text = 'Reworded.' WHERE id = ?", item)
     feedback.refresh(book, "ps")
     assert "+2 Reworded." in words(saved(book).read_text())
+
+
+def test_an_excused_students_flags_wait_for_nobody_until_the_excuse_ends(book):
+    grade(book, "s1", flags=(Flag("It is odd.", "Look.", "mean_check"),))
+    for excused in (True, False):
+        grant(book, "ps", "s1", Extension(excused=excused), "a test")
+        assert ("staff will look" not in page(book)) == excused
+        assert (not standings(book, "ps")[0].open_flags) == excused
+        assert (not queue(SimpleNamespace(book=book), "ps", "flags")) == excused
 
 
 def test_an_override_says_why(book):
