@@ -8,7 +8,7 @@ from typing import Any
 from ..digests import digest
 from ..errors import UserError
 from .connection import Gradebook
-from .standings import FROM_NOTEBOOKS
+from .notebook_notes import owner
 
 STALE = "Not saved: this changed after you opened the page. Copy any text you typed, then reload."
 STATES = {
@@ -54,8 +54,7 @@ def _edit_grade(book: Gradebook, row: str, *typed: Any) -> None:
 
 def row_owner(book: Gradebook, table: str, row: str) -> tuple[str, str]:
     """Return the assignment and the student of a grade, a comment or a submitted notebook."""
-    notebook = f"(SELECT notebook_id FROM {table} WHERE id = ?)" if table in STATES else "?"
-    sql = f"SELECT a.name, student_id {FROM_NOTEBOOKS} WHERE sn.id = {notebook}"
-    if not (found := book.run(sql, row).fetchone()):
-        raise UserError("That notebook is no longer in the gradebook. Reload the page.")
-    return found[0], found[1]
+    sheet = (
+        book.one(f"SELECT notebook_id FROM {table} WHERE id = ?", row) if table in STATES else row
+    )
+    return owner(book, sheet)

@@ -32,7 +32,10 @@ def record(
     fingerprint: str,
     submitted_at: datetime | None = None,
 ) -> None:
-    """`work` and `fingerprint` are the digests of the student's and the instructor's side."""
+    """`work` and `fingerprint` are the digests of the student's and the instructor's side.
+
+    The caller then brings nbgrader's own columns up to date, with `sync`.
+    """
     before = _recorded(book, assignment, student)
     same_work = before is not None and before["work"] == work
     with (
@@ -95,7 +98,6 @@ def _record_notes(book: Gradebook, sheet: str, notebook: GradedNotebook, same_wo
     flags = [*notebook.flags, *([MARKERS_FLAG] if is_held else [])]
     row = sheet, repairs, dump_flags(flags)
     book.run("INSERT OR REPLACE INTO bx_notebook VALUES (?, ?, ?, 0)", *row)
-    book.run("UPDATE submitted_notebook SET flagged = ? WHERE id = ?", bool(flags), sheet)
 
 
 def _record_results(

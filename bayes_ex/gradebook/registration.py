@@ -2,8 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from ..notebooks.assignment import source_fingerprint
 from ..notebooks.template import SourceCell, Template
@@ -31,43 +30,41 @@ def register(
     fingerprint = read_as or source_fingerprint(book.course, assignment)
     if registered_fingerprint(book, assignment) == fingerprint:
         return
-    with (
-        book.transaction("the question changed"),
-        _reopened(book, assignment, templates),
-        void_questions.lifted(book, assignment),
-    ):
-        assignment_id = book.assignment_id(assignment)
-        _follow_new_ids(book, assignment_id, registered(book, assignment), templates)
-        _follow_renaming(book, assignment_id, templates)
-        kept = {_register_notebook(book, assignment_id, template) for template in templates}
-        known = book.run("SELECT id FROM notebook WHERE assignment_id = ?", assignment_id)
-        for notebook_id in {row["id"] for row in known} - kept:
-            _register_cells(book, notebook_id, ())
-            book.run("DELETE FROM submitted_notebook WHERE notebook_id = ?", notebook_id)
-            book.run("DELETE FROM notebook WHERE id = ?", notebook_id)
-        for row in book.run(
-            "SELECT id FROM submitted_assignment WHERE assignment_id = ?", assignment_id
-        ):
-            add_blank_marks(book, assignment_id, row["id"])
+    with book.transaction("the question changed"):
+        assignment_id, before = book.assignment_id(assignment), registered(book, assignment)
+        if _questions(before) != _questions(templates):
+            _await_regrade(book, assignment)
+        with void_questions.lifted(book, assignment):
+            _follow_new_ids(book, assignment_id, before, templates)
+            _follow_renaming(book, assignment_id, templates)
+            _register_notebooks(book, assignment_id, templates)
         row = assignment_id, fingerprint, dump_templates(templates)
         book.run("INSERT OR REPLACE INTO bx_assignment VALUES (?, ?, ?)", *row)
 
 
-@contextmanager
-def _reopened(book: Gradebook, assignment: str, templates: Sequence[Template]) -> Iterator[None]:
+def _questions(templates: Sequence[Template]) -> set[tuple[str, str, float]]:
+    return {(t.name, cell.grade_id, cell.points) for t in templates for cell in t.questions}
+
+
+def _await_regrade(book: Gradebook, assignment: str) -> None:
     """Once questions or points change, scores wait for a regrade, even if the source goes back."""
-    old, new = (
-        {(t.name, question.grade_id, question.points) for t in each for question in t.questions}
-        for each in (registered(book, assignment), templates)
+    remember_scores(book, assignment)
+    book.run(
+        """UPDATE bx_submission SET fingerprint = 'reweighed' WHERE fingerprint != '' AND id IN
+           (SELECT id FROM submitted_assignment WHERE assignment_id = ?)""",
+        book.assignment_id(assignment),
     )
-    if old != new:
-        remember_scores(book, assignment)
-        book.run(
-            """UPDATE bx_submission SET fingerprint = 'reweighed' WHERE fingerprint != '' AND id IN
-               (SELECT id FROM submitted_assignment WHERE assignment_id = ?)""",
-            book.assignment_id(assignment),
-        )
-    yield
+
+
+def _register_notebooks(book: Gradebook, assignment_id: str, templates: Sequence[Template]) -> None:
+    kept = {_register_notebook(book, assignment_id, template) for template in templates}
+    ours = "WHERE assignment_id = ?"
+    for gone in {id for (id,) in book.run(f"SELECT id FROM notebook {ours}", assignment_id)} - kept:
+        _register_cells(book, gone, ())
+        book.run("DELETE FROM submitted_notebook WHERE notebook_id = ?", gone)
+        book.run("DELETE FROM notebook WHERE id = ?", gone)
+    for (submission,) in book.run(f"SELECT id FROM submitted_assignment {ours}", assignment_id):
+        add_blank_marks(book, assignment_id, submission)
 
 
 def add_blank_marks(book: Gradebook, assignment_id: str, submission_id: str) -> None:

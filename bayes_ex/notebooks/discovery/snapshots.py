@@ -29,7 +29,7 @@ class Snapshot:
 
 
 def snapshot(folder: Path) -> Snapshot:
-    """ParsedNotebook `submitted/<student>/<assignment>`. Neither of the last two may be a link."""
+    """Read `submitted/<student>/<assignment>`. Neither of the last two may be a link."""
     for path in (folder.parent, folder):
         if path.is_symlink():
             return Snapshot({}, (Refused(path.name, "is a link"),))
