@@ -60,11 +60,18 @@ class Handouts:
                 made[f"{stem}{FOR_PRACTICE}.ipynb"] = as_file(whole)
         if name + FOR_PRACTICE in course.assignments:  # that assignment has the file's name
             made.pop(f"{name}{FOR_PRACTICE}.ipynb", None)
-        shutil.rmtree(folder / name, ignore_errors=True)  # this build may have fewer notebooks
-        for stem in {name, name + FOR_PRACTICE} - (set(course.assignments) - {name}):
-            (folder / f"{stem}.ipynb").unlink(missing_ok=True)
+        remove_handouts(course, name)  # this build may have fewer notebooks
         for path, content in made.items():
             write_whole(folder / path, content)
+
+
+def remove_handouts(course: Course, name: str) -> None:
+    """Remove the files in `handouts/` of the assignment called `name`."""
+    folder = course.root / HANDOUTS
+    shutil.rmtree(folder / name, ignore_errors=True)
+    (folder / f"{name}.zip").unlink(missing_ok=True)
+    for stem in {name, name + FOR_PRACTICE} - (set(course.assignments) - {name}):
+        (folder / f"{stem}.ipynb").unlink(missing_ok=True)
 
 
 def _self_contained(notebook: Mapping[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ QUESTIONS = "questions.json"
 CHECKSUMS = "checksums.json"  # of the source's copy, as it was written
 LIVE_LESSONS = """
 # Beside a source notebook, lessons come straight from the course, so an edit needs no build.
-__path__.append(__path__[0] + {!r})
+__path__ += [__path__[0] + way for way in {!r}]
 """
 
 
@@ -44,7 +44,8 @@ def write_source_kit(course: Course, assignment: Assignment) -> None:
 def _source_kit(course: Course, assignment: Assignment) -> dict[str, bytes]:
     files = {path.partition("/")[2]: content for path, content in kit_files({}).items()}
     way = os.path.relpath(course.root / LESSONS, _folder(course, assignment.name).resolve())
-    files["__init__.py"] += LIVE_LESSONS.format(f"/{Path(way).as_posix()}").encode()
+    ways = [f"/{Path(way, own).as_posix()}" for own in (assignment.name, "")]
+    files["__init__.py"] += LIVE_LESSONS.format(ways).encode()
     files[QUESTIONS] = _questions(assignment)
     checksums = {name: _checksum(content) for name, content in files.items()}
     return files | {CHECKSUMS: json.dumps(checksums, indent=1).encode()}
@@ -59,7 +60,7 @@ def edits(course: Course, assignment: Assignment) -> Iterator[str]:
         written = json.loads((folder / CHECKSUMS).read_bytes())
     except (OSError, ValueError):
         written = {}
-    kept, fresh = read_modules(course), _source_kit(course, assignment)
+    kept, fresh = read_modules(course, assignment.name), _source_kit(course, assignment)
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
         name, content = path.relative_to(folder).as_posix(), path.read_bytes()
         is_litter = any(part[0] == "." or part == "__pycache__" for part in name.split("/"))

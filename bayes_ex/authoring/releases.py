@@ -18,7 +18,7 @@ from ..files import replace_folder, write_whole
 from ..gradebook import Gradebook, registration
 from ..gradebook.nbgrader_columns import sync
 from ..notebooks.assignment import Assignment, course_key, source_fingerprint
-from ..notebooks.course_modules import Files, is_lesson
+from ..notebooks.course_modules import is_lesson, own_copy
 from ..notebooks.data_recipes import recipe_of
 from ..notebooks.release import release
 from ..questions import Key
@@ -54,7 +54,7 @@ class Release:
         """
         course, assignment, name = book.course, self.assignment, self.assignment.name
         with book.transaction():  # as a lock, since two workers may need the same file
-            _write_implied(course, assignment.modules)
+            _write_implied(course, assignment)
         handouts = Handouts(assignment, self.notebooks, _installed_key(course, name))
         registration.register(book, name, assignment.templates, self.fingerprint)
         sync(book, name)
@@ -88,11 +88,16 @@ def _refusal(course: Course, name: str) -> str:
     return ""
 
 
-def _write_implied(course: Course, modules: Files) -> None:
+def _write_implied(course: Course, assignment: Assignment) -> None:
     """Write out the data and lessons that so far came from a package, since marks rest on them."""
-    for path in (path for path in modules if not (course.root / path).exists()):
-        if recipe_of(path) in modules:
-            write_whole(course.root / path, modules[path])
+    for path, content in assignment.modules.items():
+        if any((course.root / each).exists() for each in (path, own_copy(path, assignment.name))):
+            continue
+        if recipe_of(path) in assignment.modules:
+            is_own = (course.root / own_copy(recipe_of(path), assignment.name)).exists()
+            write_whole(
+                course.root / (own_copy(path, assignment.name) if is_own else path), content
+            )
         elif is_lesson(path):
             version1.migrate(course)
 

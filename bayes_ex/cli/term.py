@@ -1,10 +1,12 @@
 """The commands `update` and `new-term`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from ..errors import UserError
 from ..terminal import counted, inert, table
 from .open_course import open_course
 
@@ -13,13 +15,21 @@ if TYPE_CHECKING:
     from ..course import Course
 
 
+NONE = "none"
+
+
 @click.command()
 @click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
+@click.option(
+    "--handed-out",
+    metavar="NAMES",
+    help=f'The assignments that students have but have not handed in, with commas, or "{NONE}".',
+)
 @click.option("--preview", is_flag=True, help="Show what would change, and write nothing.")
-def update(assignments: tuple[str, ...], preview: bool) -> None:
-    """Merge in this version's fixes and new assignments.
+def update(assignments: tuple[str, ...], handed_out: str | None, preview: bool) -> None:
+    """Merge this version's fixes and new assignments into the course.
 
-    An assignment that students already have stays as it is, unless you name it.
+    An assignment that students already have stays as it is, unless you give it as ASSIGNMENT.
     """
     from contextlib import nullcontext
 
@@ -28,27 +38,49 @@ def update(assignments: tuple[str, ...], preview: bool) -> None:
     from ..workflow.lock import exclusive
 
     course = Course.open()
+    named = set(map(course.assignment, assignments))
     with nullcontext() if preview else exclusive(course):
-        found = course_update.plan(course, [course.assignment(name) for name in assignments])
+        held = {*course_update.in_use(course), *_typed_names(course, handed_out or "")} - named
+        found = course_update.plan(course, held)
+        unknown = [name for name in found.reissued if name not in named]
+        if unknown and handed_out is None and not preview:
+            held |= _typed_names(course, _ask_handed_out(unknown)) - named
+            found = course_update.plan(course, held)
+        left = [name for name in course_update.plan(course).changed if name in held] if held else []
         backup = None if preview else course_update.apply(course, found)
-    if not (found.changes or found.clashes or found.held or found.waiting):
-        return click.echo("The course is up to date.")
-    _show(course, found)
-    _show_holds(found)
-    if not (found.changes or found.clashes):
-        return None
-    if not backup:
-        return click.echo("\nNothing was written.")
-    if backup.exists():
+    _show(course, found, left)
+    if preview and (found.changes or found.clashes):
+        click.echo("\nNothing was written.")
+    elif backup and backup.exists():
         click.echo(f"\nWhat was replaced, and any clashes, are kept in {course.shown(backup)}.")
-    click.echo("Next: bayes-ex build")
+    if found.changes and not preview:
+        click.echo("Next: bayes-ex build")
 
 
-def _show(course: "Course", found: "Update") -> None:
-    for change in found.changes:
+def _typed_names(course: "Course", typed: str) -> set[str]:
+    return {course.assignment(n) for n in typed.replace(",", " ").split() if n.lower() != NONE}
+
+
+def _ask_handed_out(names: list[str]) -> str:
+    """Only the instructor knows what is posted on an LMS, and a wrong guess would cost marks."""
+    click.echo(f"The update changes what students get of {', '.join(names)}.")
+    if not sys.stdin.isatty():
+        raise UserError(
+            "Nothing was written. Say which of these students have already, so that they stay as "
+            f"they are: --handed-out {names[0]}, or --handed-out {NONE}."
+        )
+    return click.prompt(f'Which of these do students have already? Type the names, or "{NONE}"')
+
+
+def _show(course: "Course", found: "Update", held: list[str]) -> None:
+    if not (found.changes or found.clashes or held):
+        click.echo("The course is up to date.")
+    replaced = [change for change in found.changes if change.before is not None]
+    for change in replaced:
         verb = "merged with your edits" if change.was_edited else "updated"
-        verb = "new" if change.before is None else "deleted" if change.after is None else verb
-        click.echo(inert(f"{change.path}: {verb}"))
+        click.echo(inert(f"{change.path}: {'deleted' if change.after is None else verb}"))
+    if added := len(found.changes) - len(replaced):
+        click.echo(counted(added, "new file"))
     if found.arriving:
         click.echo(f"\nNew assignments: {', '.join(found.arriving)}.")
     for name in found.changed:
@@ -63,20 +95,14 @@ def _show(course: "Course", found: "Update") -> None:
             "\nYour version stays in these places. Take what you want of the update by hand:"
         )
         click.echo("\n\n".join(found.clashes))
-
-
-def _show_holds(found: "Update") -> None:
-    if found.held:
-        click.echo(f"\nLeft unchanged, since students have them: {', '.join(found.held)}.")
-    for reason in dict.fromkeys(found.waiting.values()):
-        names = ", ".join(name for name, why in found.waiting.items() if why == reason)
-        click.echo(f"\nHeld back, since they need a newer {inert(reason)}: {names}.")
-    if found.held or found.waiting:
+    if held:
         click.echo(
-            "\nRun `bayes-ex update` after `new-term` to get these. To change an assignment that "
-            "students have, name it: `bayes-ex update ASSIGNMENT`. Their notebooks may then not "
-            "fit, and lose marks."
+            f"\nLeft unchanged, since students have them: {', '.join(held)}. Update again after "
+            "`new-term`. `bayes-ex update ASSIGNMENT` changes one now, but students' notebooks "
+            "may then not fit, and lose marks."
         )
+    if folders := sorted({path.rpartition("/")[0] for path in found.copies}):
+        click.echo(f"They keep their own copies of shared files, in {', '.join(folders)}.")
 
 
 @click.command("new-term")
@@ -102,4 +128,4 @@ def new_term(folder: Path, weeks: int) -> None:
         click.echo("\n" + table(("Assignment", "Was due", "Now due"), rows) + "\n")
     for note in term.notes:
         click.echo(note)
-    click.echo("Next, in that folder: bayes-ex update")
+    click.echo(f"Next, in that folder: bayes-ex update --handed-out {NONE}")

@@ -86,7 +86,7 @@ def key_source(course: Course, name: str) -> str:
 
 def course_key(course: Course, name: str) -> "Key":
     """Load an assignment's key before its notebooks have been read."""
-    modules = _imported(course, name, [], read_modules(course))
+    modules = _imported(course, name, [], read_modules(course, name))
     files = _with_key(modules, name, key_source(course, name))
     return _loaded_key(_key_path(name), tuple(files.items()))
 
@@ -130,11 +130,11 @@ def used_modules(course: Course, name: str) -> dict[str, bytes]:
         with suppress(OSError, ValueError, LookupError, TypeError):  # releasing it reports that
             cells = json.loads(path.read_bytes())["cells"]
             code += ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    return _imported(course, name, code, read_modules(course))
+    return _imported(course, name, code, read_modules(course, name))
 
 
 def _modules(course: Course, name: str, code: list[str]) -> dict[str, bytes]:
-    files = read_modules(course)
+    files = read_modules(course, name)
     if any(KIT in source for source in code):
         code = [*code, version1.handed_out_imports(files)]
     return _imported(course, name, code, files)
@@ -161,7 +161,7 @@ def limits(course: Course, name: str) -> Limits:
     if chosen["seconds"] is None and timeout > 0:
         chosen["seconds"] = timeout
     if chosen["seconds"] is None:
-        files = _with_key(read_modules(course), name, key_source(course, name))
+        files = _with_key(read_modules(course, name), name, key_source(course, name))
         chosen["seconds"] = key_seconds(_key_path(name), files)
     if chosen["seconds"] is None and timeout < 0:
         chosen["seconds"] = UNLIMITED_SECONDS
@@ -216,7 +216,7 @@ def _filled_from(course: Course, name: str, notebooks: bytes) -> list[tuple[str,
     """Digest what `build` writes into an assignment's notebooks, if it has a numbers file."""
     if not (found := list(NUMBERS_IMPORT.finditer(notebooks.decode(errors="replace")))):
         return []
-    modules = _imported(course, name, [line[0] for line in found], read_modules(course))
+    modules = _imported(course, name, [line[0] for line in found], read_modules(course, name))
     rest = digest(personal_scope(course, name), key_source(course, name))
     return [("", rest), *((path, sha256(modules[path]).hexdigest()) for path in sorted(modules))]
 

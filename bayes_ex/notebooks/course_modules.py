@@ -26,16 +26,25 @@ NUMBERS_IMPORT = re.compile(rf"from {KIT} import (\w+_numbers)\b(?: as (\w+))?")
 Files = Mapping[str, bytes]
 
 
-def read_modules(course: Course) -> dict[str, bytes]:
-    """Read a course's keys, its lessons, and the data files and recipes that they may name."""
+def read_modules(course: Course, assignment: str = "") -> dict[str, bytes]:
+    """Read a course's keys, its lessons, and the data files and recipes that they may name.
+
+    An `assignment` may have its own copy of any of them, which takes the shared one's place.
+    """
     files = dict(version1.implied_lessons(course))
     for part in (LESSONS, KEYS):
-        paths = [path for path in (course.root / part).glob("[!.]*") if path.is_file()]
+        found = (p for own in ("", assignment) for p in (course.root / part / own).glob("[!.]*"))
+        paths = {path.name: path for path in found if path.is_file()}.values()
         code = {p.name: p.read_bytes() for p in paths if p.suffix == ".py"}
         for path in paths:
             if path.name in code or _is_named(path, code.values()):
                 files[f"{part}/{path.name}"] = code.get(path.name) or path.read_bytes()
     return files
+
+
+def own_copy(path: str, assignment: str) -> str:
+    """Return where an assignment would keep its own copy of the shared file at `path`."""
+    return path.replace("/", f"/{assignment}/", 1)
 
 
 def _is_named(path: Path, code: Iterable[bytes]) -> bool:

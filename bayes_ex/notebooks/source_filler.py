@@ -46,7 +46,7 @@ class SourceFiller:
     def of(cls, course: Course, path: Path, notebook: Any) -> "SourceFiller | None":
         """Return the filler of the `notebook` read from `path`, if it has a numbers file."""
         name = next((n for n in course.assignments if path in course.notebooks(n)), path.stem)
-        files = read_modules(course)
+        files = read_modules(course, name)
         numbers = AssignmentNumbers.of(notebook.cells, files, lambda: course_key(course, name))
         return cls(numbers, personal_scope(course, name), path, notebook.cells) if numbers else None
 

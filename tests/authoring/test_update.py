@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from bayes_ex.authoring.bundled_course import (
     BASE,
+    BUNDLED,
     IGNORED,
     bundled_assignments,
     bundled_files,
@@ -19,9 +20,9 @@ from bayes_ex.authoring.bundled_course import (
 )
 from bayes_ex.authoring.three_way_merge import Merge
 from bayes_ex.course import Course
-from bayes_ex.notebooks.assignment import fingerprint
+from bayes_ex.notebooks.assignment import Assignment, fingerprint, used_modules
 from bayes_ex.notebooks.data_recipes import data_file
-from tests.helpers import PS1, bayes_ex, contents, edit
+from tests.helpers import PS1, bayes_ex, contents, edit, template_of
 
 KEY = f"keys/{PS1}.py"
 LINES = "a\nb\nc\nd\ne"
@@ -112,7 +113,7 @@ def test_a_course_from_init_gets_a_fix_and_the_new_assignments(course):
     before = contents(course)
     assert f"{KEY}: merged with your edits" in bayes_ex(course, "update", "--preview")
     assert contents(course) == before
-    bayes_ex(course, "update")
+    bayes_ex(course, "update")  # a key is not handed out, so there is nothing to ask
     assert key.read_text() == f"{current}# mine\n"
     assert Course.open(course.root).assignments == bundled_assignments()
     (backup,) = course.private.glob(f"backups/*/{KEY}")
@@ -128,17 +129,27 @@ def test_a_course_from_the_first_release_is_updated(format_1):
         '"cells": [',
         '"cells": [{"cell_type": "markdown", "id": "mine", "metadata": {}, "source": "Welcome"},',
     )
-    held = [root / KEY, root / f"source/{PS1}/{PS1}.ipynb"]
-    before = [fingerprint(format_1, PS1), *(path.read_bytes() for path in held)]
+    posted = "ps3_updating"
+
+    def rested_on():
+        course = Course.open(root)
+        names = (PS1, posted)
+        return [(fingerprint(course, n), Assignment.load(course, n, templates[n])) for n in names]
+
+    templates = {name: (template_of(format_1, name),) for name in (PS1, posted)}
+    before, files = rested_on(), contents(format_1)
+    assert f"students get of {posted}, " in bayes_ex(format_1, "update", fails=True)
+    assert {path: data for path, data in contents(format_1).items() if path in files} == files
     for _ in range(2):
-        said = bayes_ex(format_1, "update")
-        assert f"students have them: {PS1}." in said
-        assert "\nHeld back" in said
-        assert f"newer lessons/pictures.py, which {PS1} keeps as it is: ps3_updating" in said
-    assert [fingerprint(format_1, PS1), *(path.read_bytes() for path in held)] == before
-    assert Course.open(root).assignments == [n for n in format_1.assignments if n != gone]
+        said = bayes_ex(format_1, "update", "--handed-out", posted)
+        assert f"students have them: {PS1}, {posted}." in said
+        assert rested_on() == before
+    assert (root / "keys/ps4_grid.py").read_bytes() == (BUNDLED / "keys/ps4_grid.py").read_bytes()
+    assert not format_1.folder("release", "ps4_grid").exists()
+    assert format_1.folder("release", PS1).exists()
     assert (root / ".gitignore").read_text() == IGNORED
-    said = bayes_ex(format_1, "update", PS1)
+    said = bayes_ex(format_1, "update", PS1, "--handed-out", "None")
+    assert not list(root.glob("lessons/*/"))
     assert f"grade {PS1} --preview" in said
     assert "Your version stays" not in said
     kept = [name for name in bundled_assignments() if name != gone]
@@ -169,12 +180,16 @@ def test_a_released_assignment_keeps_its_key_and_data_while_the_others_move_on(c
     def unchanged():
         return {path for path in old if (root / path).read_bytes() == old[path]}
 
-    said = bayes_ex(course, "update")
+    used = used_modules(course, held)
+    assert used[visits] == old[visits]
+    said = bayes_ex(course, "update", "--handed-out", "none")
     assert f"students have them: {held}." in said
     assert f"{voters}: its recipe changes" in said
     assert unchanged() == {keys[1], recipes[0], visits, voters}
+    assert used_modules(course, held) == used
     released.rmdir()
-    bayes_ex(course, "update")
+    bayes_ex(course, "update", "--handed-out", "none")
+    assert used_modules(course, held)[visits] == data_file(base, visits)
     assert unchanged() == {voters}
     for path in (visits, households):
         assert (root / path).read_bytes() == data_file(base, path)
