@@ -3,9 +3,10 @@ FROM python:3.12-slim-bookworm
 
 # Build with --build-arg EXTRAS="[pymc]" for the assignments that use PyMC, which also need g++.
 ARG EXTRAS=""
-RUN if [ -n "$EXTRAS" ]; then \
-      apt-get update && apt-get install -y --no-install-recommends g++ && rm -rf /var/lib/apt/lists/*; \
-    fi
+# `bayes-ex update` merges with git.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends git ${EXTRAS:+g++} \
+    && rm -rf /var/lib/apt/lists/*
 
 # Without Landlock, permissions are what keeps students' code from the reference and the course.
 # A mounted folder's own permissions cannot be trusted, so the course goes inside root's home.

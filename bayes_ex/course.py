@@ -120,6 +120,11 @@ class Course:
         return [self.root / path for path in ([listed] if isinstance(listed, str) else listed)]
 
     @property
+    def header_and_footer(self) -> list[str]:
+        """The paths of the notebooks that nbgrader adds to every source, if there are any."""
+        return list(filter(None, map(self.config.IncludeHeaderFooter.get, ("header", "footer"))))
+
+    @property
     def gradebook(self) -> Path:
         url = self.config.CourseDirectory.get("db_url") or "sqlite:///gradebook.db"
         if not url.startswith("sqlite:///"):

@@ -1,7 +1,9 @@
 """The commands that do not run students' code work where POSIX's extras are missing."""
 
 import sys
+import tomllib
 import zipfile
+from pathlib import Path
 
 from tests.helpers import PS1, program
 
@@ -51,3 +53,11 @@ def test_all_but_grading_needs_no_sandbox_and_nothing_of_posix(graded):
     )
     assert "serving" in program(graded, sys.executable, "-c", WITHOUT_POSIX, *commands)
     assert (graded.root / "out.csv").exists() and len(graded.submitters(PS1)) == 13
+
+
+def test_the_container_is_given_all_that_the_wheel_is_made_of():
+    root = Path(__file__).parents[1]
+    wheel = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    parts = map(wheel["targets"]["wheel"].get, ("only-include", "force-include", "shared-data"))
+    given = (root / ".dockerignore").read_text().split()
+    assert {f"!{name}" for part in parts for name in part} <= set(given)

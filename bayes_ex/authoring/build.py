@@ -7,11 +7,8 @@ from ..course import CONFIG, Course
 from ..errors import UserError
 from ..files import replace_folder
 from ..gradebook import Gradebook
-from ..grading.grader import Grader
-from ..kit.identity import Identity, numbers_of
 from ..notebooks.assignment import Assignment
 from ..sandbox import SandboxError
-from ..workflow.confinement import can_confine, worker_config
 from ..workflow.lock import exclusive
 from . import build_checks, kit_folder, number_checks
 from .handouts import as_file
@@ -39,11 +36,8 @@ def _checked_solutions(course: Course, assignment: Assignment) -> dict[str, byte
     """Run every check, and return the files of the solutions' folder."""
     name, templates = assignment.name, assignment.templates
     files = {**assignment.files, **kit_folder.release_kit(assignment)}
-    # Confined where possible, so that the model answers meet what students' answers will.
-    config = worker_config(course, assignment, "build", unconfined=not can_confine())
-    with _sandbox_faults(name), Grader(assignment, config.hidden, config.confined) as grader:
-        with numbers_of(Identity()):
-            refuse(name, build_checks.disagreements(templates, grader.key, bool(grader.personal)))
+    with _sandbox_faults(name), build_checks.trial_grader(course, assignment) as grader:
+        refuse(name, build_checks.key_faults(grader))
         for personal in grader.personal.values():
             refuse(name, number_checks.unfair_numbers(personal.numbers, personal.template))
         refuse(name, (leak for t in templates for leak in leaks(t, files)))

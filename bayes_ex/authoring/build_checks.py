@@ -8,19 +8,35 @@ from typing import Any
 
 import numpy as np
 
+from ..course import Course
 from ..grading.grader import Grader
 from ..grading.judge import Judge
 from ..grading.model_answers import answered_part
 from ..kit.forms import Numbers
+from ..kit.identity import Identity, numbers_of
 from ..notebooks.assembly import filled_in
+from ..notebooks.assignment import Assignment
 from ..notebooks.python_code import analyse
 from ..notebooks.source_filler import STATED_POINTS
 from ..notebooks.template import SourceCell, Template
 from ..questions import Key, Mistake, Question, Random, Value
 from ..questions.evidence import attempt
-from ..results import Status
+from ..results import Result, Status
+from ..workflow.confinement import can_confine, hidden_folders, wants_confinement
 
 HEADING = re.compile(r"^(#{1,6}) +(.+)|^```[\s\S]*?^```", re.MULTILINE)
+
+
+def trial_grader(course: Course, assignment: Assignment) -> Grader:
+    """Return a grader that is confined where it can be, so that the source meets what work will."""
+    is_confined = wants_confinement(course, assignment.name, unconfined=not can_confine())
+    return Grader(assignment, hidden_folders(course), is_confined)
+
+
+def key_faults(grader: Grader) -> list[str]:
+    """Return the `disagreements` of a grader's assignment, on the default numbers."""
+    with numbers_of(Identity()):
+        return list(disagreements(grader.assignment.templates, grader.key, bool(grader.personal)))
 
 
 def disagreements(
@@ -134,13 +150,19 @@ def failures(grader: Grader, template: Template) -> Iterator[str]:
             question.is_check and model.work.has_model_answer(question)
         )
         if is_answered and result.status != Status.RIGHT:
-            why = " ".join(filter(None, (result.message, result.call, result.got)))
-            expected = f" Expected: {result.expected}" if result.expected else ""
-            yield f"{subject}: the model answer does not get full marks. {why}{expected}"
+            why = " ".join(failure_lines(result))
+            yield f"{subject}: the model answer does not get full marks. {why}"
         elif question.is_check and stub.results[name].score:
             yield f"{subject}: the untouched stub earns marks. Check more than the stub gives."
     for place, cause in cell_errors(model):
         yield f"{place} fails when the model answers are run. {cause}"
+
+
+def failure_lines(result: Result) -> list[str]:
+    """Return what the instructor is told of a model answer's wrong `result`."""
+    parts = {"": result.message, "Call: ": result.call, "Got: ": result.got}
+    parts["Expected: "] = result.expected
+    return [label + text for label, text in parts.items() if text]
 
 
 def cell_errors(model: Judge) -> Iterator[tuple[str, str]]:

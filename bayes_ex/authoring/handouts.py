@@ -31,16 +31,16 @@ class Handouts:
         self._results = {
             t.name: RecordedResults(assignment, t, key) for t in assignment.templates if key
         }
-        self.files = {**assignment.files, **release_kit(assignment)}  # beside the notebooks
+        self._files = {**assignment.files, **release_kit(assignment)}  # beside the notebooks
         if examples := {
             n: r for each in self._results.values() for n, r in each.examples().items()
         }:
-            self.files[f"{KIT}/{EXAMPLES}"] = json.dumps(examples).encode()
+            self._files[f"{KIT}/{EXAMPLES}"] = json.dumps(examples).encode()
 
     @cached_property
     def release(self) -> dict[str, bytes]:
         """The files of the release folder."""
-        return self.files | {f"{t.name}.ipynb": as_file(each) for t, each in self._notebooks}
+        return self._files | {f"{t.name}.ipynb": as_file(each) for t, each in self._notebooks}
 
     def write(self, course: Course, with_practice: bool) -> None:
         """Write the assignment's files in `handouts/`, in place of those that were there."""
@@ -48,7 +48,7 @@ class Handouts:
         made = {f"{name}.zip": zipped({f"{name}/{p}": data for p, data in self.release.items()})}
         for template, notebook in self._notebooks:
             stem = name if len(self._notebooks) == 1 else f"{name}/{template.name}"
-            made[f"{stem}.ipynb"] = as_file(_self_contained(notebook, self.files))
+            made[f"{stem}.ipynb"] = as_file(_self_contained(notebook, self._files))
             results = self._results.get(template.name)
             if with_practice and results and (records := results.practice()):
                 own = {
@@ -56,7 +56,7 @@ class Handouts:
                     f"{KIT}/{QUESTIONS}": b"{}",
                 }
                 practice = practice_notebook(template, notebook, records)
-                whole = _self_contained(practice, self.files | own)
+                whole = _self_contained(practice, self._files | own)
                 made[f"{stem}{FOR_PRACTICE}.ipynb"] = as_file(whole)
         if name + FOR_PRACTICE in course.assignments:  # that assignment has the file's name
             made.pop(f"{name}{FOR_PRACTICE}.ipynb", None)

@@ -60,10 +60,7 @@ def start_term(book: Gradebook, folder: Path, weeks: int) -> NewTerm:
 
 def _material(course: Course) -> list[Path]:
     """Return what is carried. It is a fixed list, since any other file may be about students."""
-    names = [
-        *CARRIED,
-        *(course.config.IncludeHeaderFooter.get(p, "") for p in ("header", "footer")),
-    ]
+    names = [*CARRIED, *course.header_and_footer]
     paths = [course.folder("source"), *course.root.glob("*.py"), *(course.root / n for n in names)]
     for name in course.assignments:
         paths += map(Path, shared_folders(course, name).values())

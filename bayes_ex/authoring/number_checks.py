@@ -15,7 +15,7 @@ from ..notebooks.assignment_numbers import AssignmentNumbers, scope_of
 from ..notebooks.template import Template
 from ..questions import Choice, Claim, Mistake, Question, Value
 from ..results import Status
-from .build_checks import earns_full_marks
+from .build_checks import earns_full_marks, failure_lines
 
 TRIAL_IDS = 2  # for which the model answers are run, besides one for each right choice
 MOST_LISTED = 40
@@ -132,7 +132,7 @@ def personal_failures(
         for cell in template.questions:
             name, result = cell.keyed or cell.grade_id, results[cell.grade_id]
             if cell.is_check and (has_tests or name in names) and result.status != Status.RIGHT:
-                failed[name] = f"for the id {id!r}. {result.message} {result.got}"
+                failed[name] = f"for the id {id!r}. {' '.join(failure_lines(result))}"
     for name, why in failed.items():
         yield (
             f"`{name}`: the model answer does not get full marks {why} Both it and the key, with "

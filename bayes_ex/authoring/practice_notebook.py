@@ -8,9 +8,9 @@ from typing import Any
 from ..kit.identity import ME
 from ..notebooks.assignment_numbers import IDENTIFY
 from ..notebooks.kit_cell import PRACTICE_START
+from ..notebooks.self_check import check_call
 from ..notebooks.source_filler import STATED_POINTS
 from ..notebooks.template import SourceCell, Template
-from .recorded_results import check_call
 
 BANNER = """\
 # Practice: do not hand this in
@@ -50,8 +50,7 @@ def _practice_cells(
     own: SourceCell, cell: Mapping[str, Any], is_practised: bool
 ) -> Iterator[dict[str, Any]]:
     text = cell["source"]
-    if own.keyed:
-        call = check_call(own)
+    if own.keyed and (call := check_call(own.source)):
         given = {keyword.arg: keyword.value for keyword in call.keywords}
         if is_practised:
             form = ast.unparse(given.get("form") or call.args[1])

@@ -3,7 +3,6 @@
 Students get them. So no marked value may be among them, as a right result or as a mistake's.
 """
 
-import ast
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -19,14 +18,15 @@ from ..kit.recorded import is_alike, reads_as
 from ..kit.result_changes import safely
 from ..notebooks.assignment import Assignment
 from ..notebooks.assignment_numbers import AssignmentNumbers
-from ..notebooks.python_code import analyse
-from ..notebooks.template import SourceCell, Template
+from ..notebooks.self_check import check_options
+from ..notebooks.template import Template
 from ..questions import Attempt, Case, Choice, Function, Key, Mistake, Question, Random, Value
 from ..questions.value_text import literal, shown
 from .leak_checks import concealed, squeezed
 
 Record = dict[str, Any]
 
+EXAMPLE = ("example", "gives", "within")  # the options of a self-check that describe one
 CASES_PER_PART = 2
 LONGEST = 30_000  # characters, of one case's arguments or result
 RIVALS = 5  # how many students' numbers a practice value is tried on
@@ -39,7 +39,8 @@ class RecordedResults:
 
     def __init__(self, assignment: Assignment, template: Template, key: Key) -> None:
         self._template = template
-        self._numbers = AssignmentNumbers.of(template.cells, assignment.modules, lambda: key)
+        numbers = AssignmentNumbers.of(template.cells, assignment.modules, lambda: key)
+        self._names = numbers.imported if numbers else {}
         self._asked = {cell.keyed: cell for cell in template.cells if cell.keyed}
         self._questions = [
             question for name, question in key.questions.items() if name in self._asked
@@ -51,7 +52,7 @@ class RecordedResults:
         for question in filter(_is_plain_function, self._questions):
             # The example may use the notebook's own names, or be for another adapter.
             with suppress(Exception), numbers_of(None):
-                given = self._arguments(self._asked[question.name])
+                given = check_options(self._asked[question.name].source, EXAMPLE, self._names)
                 case = Case(tuple(given["example"]))
                 right = _plain(question, question.given_by(question.reference, case))
                 if is_alike(question.form, given["gives"], right, (given.get("within", 1e-3), 0)):
@@ -61,21 +62,11 @@ class RecordedResults:
                     records[question.name] = {"tolerance": _within(question), "mistakes": telling}
         return records
 
-    def _arguments(self, check: SourceCell) -> dict[str, Any]:
-        names: dict[str, Any] = {"np": np}
-        if self._numbers:
-            names[self._numbers.alias] = type("Module", (), self._numbers.names)
-        return {
-            str(keyword.arg): eval(ast.unparse(keyword.value), names)
-            for keyword in check_call(check).keywords
-            if keyword.arg in ("example", "gives", "within")
-        }
-
     def practice(self) -> dict[str, Record]:
         """Return the right and the mistaken results of each question that can be practised."""
         records = {}
         for question in self._questions:
-            # Until it is built, a key may fail. `build` reports that.
+            # The key may fail on the practice numbers, or give what cannot be written out.
             with suppress(Exception), numbers_of(identity := Identity(version=PRACTICE_VERSION)):
                 if cases := self._practice_cases(question, identity):
                     records[question.name] = self._record(question, cases)
@@ -175,11 +166,6 @@ class RecordedResults:
         answers = (c for c in self._template.cells if c.is_answer and c.cell_type == "code")
         lines = (squeezed(line) for cell in answers for line in concealed(cell).splitlines())
         return [bare for line in lines if len(bare := line.removeprefix("return")) >= 15]
-
-
-def check_call(cell: SourceCell) -> ast.Call:
-    """Return the call of `check` in a keyed cell."""
-    return next(call for name, call in analyse(cell.source).calls if name.endswith("check"))
 
 
 def _has_own_numbers(identity: Identity) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ..errors import UserError
 from ..terminal import counted
 
 
@@ -49,9 +50,10 @@ def build(assignment: str | None) -> None:
 
     course = Course.open()
     names = [course.assignment(assignment)] if assignment else course.assignments
+    if not names:
+        raise UserError("There is no assignment to build. Start one with `bayes-ex new NAME`.")
 
     from ..authoring import build
-    from ..errors import UserError
     from ..gradebook import Gradebook
 
     refusals, format_before = [], course.format

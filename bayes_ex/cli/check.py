@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..errors import UserError
 from ..terminal import counted, inert
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ def check(assignment: str | None) -> None:
     from ..authoring.course_check.findings import Severity
     from ..authoring.course_check.settings import course_findings
     from ..authoring.course_check.sources import try_assignment
-    from ..errors import UserError
 
     if not names:
         example = course.shown(course.folder("source", "NAME") / "NAME.ipynb")

@@ -117,6 +117,7 @@ def _show(course: "Course", found: "Update", held: list[str]) -> None:
 )
 def new_term(folder: Path, weeks: int) -> None:
     """Carry the course into a new folder, without its students."""
+    from ..authoring.bundled_course import bundled_assignments
     from ..authoring.new_term import start_term
 
     with open_course(None, read_only=True) as (book, _):
@@ -128,4 +129,6 @@ def new_term(folder: Path, weeks: int) -> None:
         click.echo("\n" + table(("Assignment", "Was due", "Now due"), rows) + "\n")
     for note in term.notes:
         click.echo(note)
-    click.echo(f"Next, in that folder: bayes-ex update --handed-out {NONE}")
+    is_ours = set(bundled_assignments()) & set(term.course.assignments)
+    step = f"update --handed-out {NONE}" if is_ours else "build"
+    click.echo(f"Next, in that folder: bayes-ex {step}")

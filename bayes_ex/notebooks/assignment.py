@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import lru_cache
 from hashlib import sha256
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import __version__, version1
@@ -125,12 +126,15 @@ def student_code(templates: Iterable[Template], files: Files) -> Iterator[str]:
 def used_modules(course: Course, name: str) -> dict[str, bytes]:
     """Return the lessons and shared key modules that marks rest on, without needing nbgrader."""
     code = list(student_code((), supplied_files(course, name)))
-    added = [course.config.IncludeHeaderFooter.get(part) for part in ("header", "footer")]
-    for path in [*course.notebooks(name), *(course.root / path for path in added if path)]:
+    for path in _sources(course, name):
         with suppress(OSError, ValueError, LookupError, TypeError):  # releasing it reports that
             cells = json.loads(path.read_bytes())["cells"]
             code += ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     return _imported(course, name, code, read_modules(course, name))
+
+
+def _sources(course: Course, name: str) -> list[Path]:
+    return [*course.notebooks(name), *(course.root / path for path in course.header_and_footer)]
 
 
 def _modules(course: Course, name: str, code: list[str]) -> dict[str, bytes]:
@@ -222,8 +226,7 @@ def _filled_from(course: Course, name: str, notebooks: bytes) -> list[tuple[str,
 
 
 def _source_digest(course: Course, name: str) -> str:
-    added = [course.config.IncludeHeaderFooter.get(part) for part in ("header", "footer")]
-    paths = [*course.notebooks(name), *(course.root / path for path in added if path)]
+    paths = _sources(course, name)
     paths += [course.root / "autotests.yml", course.folder("source", name) / "autotests.yml"]
     contents = [(path.name, path.read_bytes()) for path in paths if path.exists()]
     notebooks = [(title, sha256(content).hexdigest()) for title, content in contents]

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 from ..kit.identity import NoIdentity
@@ -48,6 +49,11 @@ class AssignmentNumbers:
     @cached_property
     def key(self) -> Key:
         return self._key()
+
+    @property
+    def imported(self) -> dict[str, Any]:
+        """The name that the notebook's import binds, with its value."""
+        return {self.alias: SimpleNamespace(**self.names)}
 
     def answer(self, name: str, *args: Any) -> Any:
         """Return the key's right value for a question, or what its function gives on `args`."""

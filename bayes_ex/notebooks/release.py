@@ -1,4 +1,4 @@
-"""From a source notebook to its release and its template, by nbgrader's own steps.
+"""Turns a source notebook into its release and its template, by nbgrader's own steps.
 
 The gradebook keeps the templates until the source changes, so most runs do without this module.
 """
@@ -16,6 +16,7 @@ from ..errors import UserError
 from .course_modules import KIT
 from .nbgrader_steps import nbgrader, read_notebook
 from .python_code import analyse
+from .self_check import check_call
 from .template import SourceCell, Template
 
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)  # its steps log a traceback, then raise
@@ -67,6 +68,11 @@ def release(course: Course, path: Path) -> tuple[Template, Any]:
     template = Template(path.stem, tuple(cells), _plain(released.metadata))
     if filler:
         template = filler.finish(template, released)
+    _prepare_for_students(template, released, uses_kit)
+    return template, released
+
+
+def _prepare_for_students(template: Template, released: Any, uses_kit: bool) -> None:
     follows_answer = False
     for own, cell in zip(template.cells, released.cells, strict=True):
         follows_answer = follows_answer or own.is_answer
@@ -75,7 +81,6 @@ def release(course: Course, path: Path) -> tuple[Template, Any]:
         if uses_kit and own.cell_type == "code" and follows_answer:
             # Run All then carries on past a skipped question, and past whatever uses its answer.
             cell.metadata["tags"] = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
-    return template, released
 
 
 def _cause(error: BaseException) -> str:
@@ -117,20 +122,18 @@ def _source_cell(cell: Any, released: Any, uses_kit: bool) -> SourceCell:
 
 
 def _checked_name(code: str, grade_id: str) -> str:
-    """The name that a cell's self-check is about, or nothing for an ordinary test."""
-    analysed = analyse(code)
-    if analysed.tree is None and not code.lstrip().startswith("%%"):
+    """Return the name that a cell's self-check is about, or nothing for an ordinary test."""
+    if analyse(code).tree is None and not code.lstrip().startswith("%%"):
         raise UserError(f"Cell `{grade_id}` has a syntax error. Run it to see where, and fix it.")
-    for called, node in analysed.calls:
-        if called in ("check", f"{KIT}.check"):
-            name = grade_id.removesuffix("_check")
-            if name == grade_id or not node.args or ast.unparse(node.args[0]) != repr(name):
-                raise UserError(
-                    f'Cell `{grade_id}` and its self-check disagree: check("NAME", ...) '
-                    "needs the id NAME_check."
-                )
-            return name
-    return ""
+    if not (call := check_call(code)):
+        return ""
+    name = grade_id.removesuffix("_check")
+    if name == grade_id or not call.args or ast.unparse(call.args[0]) != repr(name):
+        raise UserError(
+            f'Cell `{grade_id}` and its self-check disagree: check("NAME", ...) '
+            "needs the id NAME_check."
+        )
+    return name
 
 
 def _plain(node: Any) -> Any:

@@ -1,6 +1,5 @@
 """Writes the class's numbers, question numbers, points and worked results into a source."""
 
-import ast
 import json
 import re
 from collections.abc import Iterator
@@ -8,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from ..course import Course
 from ..digests import digest
@@ -21,7 +18,7 @@ from .assignment import course_key, personal_scope
 from .assignment_numbers import IDENTIFY, AssignmentNumbers
 from .course_modules import read_modules
 from .nbgrader_steps import nbgrader
-from .python_code import analyse
+from .self_check import check_options
 from .template import SourceCell, Template
 
 NUMBERED = re.compile(r"^#{1,6} .*\{\{ number \}\}", re.MULTILINE)
@@ -102,12 +99,9 @@ class SourceFiller:
 
     def _worked_result(self, name: str, check: str) -> Any:
         """Work out what the key's function gives on a self-check's example."""
-        given = (node for node in analyse(check).nodes if isinstance(node, ast.keyword))
-        example = next((ast.unparse(node.value) for node in given if node.arg == "example"), "")
-        if not example:
+        if not (given := check_options(check, ("example",), self.numbers.imported)):
             raise ValueError("gives=... needs example=, or it would give the answer away")
-        module = type("Module", (), self.numbers.names)
-        result = self.numbers.answer(name, *eval(example, {"np": np, self.numbers.alias: module}))
+        result = self.numbers.answer(name, *given["example"])
         return _rounded(self.numbers.key.questions[name].form.to_plain(result))
 
     @property

@@ -46,7 +46,7 @@ def copied(book: Gradebook, assignments: Sequence[str]) -> Iterator[Gradebook]:
 
 
 def _parts(course: Course, copy: Course, assignments: Sequence[str]) -> Iterator[tuple[Path, Path]]:
-    added = filter(None, map(course.config.IncludeHeaderFooter.get, ("header", "footer")))
+    added = course.header_and_footer
     private = [f"{PRIVATE}/secret", *(f"{PRIVATE}/nbgrader/{name}" for name in assignments)]
     for path in (CONFIG, FORMAT_FILE, KEYS, LESSONS, "autotests.yml", *added, *private):
         if (copy.root / path).resolve().is_relative_to(copy.root):

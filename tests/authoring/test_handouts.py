@@ -24,6 +24,7 @@ from bayes_ex.kit.recorded import general_slips
 from bayes_ex.notebooks.assembly import model_answers
 from bayes_ex.notebooks.assignment_numbers import AssignmentNumbers
 from bayes_ex.notebooks.kit_cell import NAME, is_practice, kit_cell, without_kit
+from bayes_ex.notebooks.self_check import check_options
 from bayes_ex.questions import Attempt, Choice, Value
 from benchmarks import fairness
 from tests.helpers import PS1, bayes_ex, hand_in, standing_of, template_of
@@ -194,6 +195,11 @@ def test_a_slip_of_arithmetic_is_named_unless_it_may_be_chance(right, given, tol
     record = {"cases": [{"right": right}], "tolerance": (6e-4, 0)}
     found = "".join(general_slips(record, forms.probability, [given]))
     assert found.strip().partition(".")[0] == told
+
+
+def test_only_the_kits_check_is_read_as_a_self_check():
+    code = 'sanity_check(example=1)\ncheck("x", forms.number, example=(np.sqrt(n),))'
+    assert check_options(code, ("example",), {"n": 4}) == {"example": (2,)}
 
 
 def test_what_a_student_adds_to_the_folded_cell_stays():

@@ -24,6 +24,7 @@ def test_one_edit_changes_the_base_rate_and_one_drops_a_question(new_course):
     notebook["cells"] = [c for c in notebook["cells"] if not c["id"].startswith("notation-")]
     notebook["cells"] = [c for c in notebook["cells"] if c["id"] != "notation"]
     (course.root / SOURCE).write_text(json.dumps(notebook))
+    assert "Nothing to fix" in bayes_ex(course, "check", PS1)
     bayes_ex(course, "build", PS1)
     released, solutions = text_of(course, "release"), text_of(course, "solution")
     for expected in ("2% of people", "There are 19 points", "people in Question 1 ", 'me = ""'):

@@ -15,7 +15,6 @@ from ...notebooks.template import SourceCell, Template
 from ...results import Status
 from ...sandbox import SandboxError
 from ...terminal import counted
-from ...workflow.confinement import can_confine, worker_config
 from .. import build_checks
 from ..leak_checks import unconcealed
 from .findings import Finding, Severity
@@ -36,24 +35,16 @@ def try_assignment(course: Course, name: str) -> Trial:
         LatePolicy.of(course, name)
         templates = tuple(release(course, path)[0] for path in course.notebooks(name))
         assignment = Assignment.load(course, name, templates)
-        config = worker_config(course, assignment, "check", unconfined=not can_confine())
-        with Grader(assignment, config.hidden, config.confined) as grader:
-            findings = [*unmet_needs(course, grader), *_unsound(grader)]
+        with build_checks.trial_grader(course, assignment) as grader:
+            findings = list(unmet_needs(course, grader))
+            for problem in (*unconcealed(assignment), *build_checks.key_faults(grader)):
+                findings.append(Finding(Severity.FAULT, problem))
             for template in templates:
                 findings += _notebook_findings(grader, template)
                 findings += _free_marks(grader, template)
             return Trial(_summary(grader), findings)
     except (UserError, SandboxError) as error:
         return Trial("it could not be run", [Finding(Severity.FAULT, str(error))])
-
-
-def _unsound(grader: Grader) -> Iterator[Finding]:
-    assignment = grader.assignment
-    for problem in (
-        *unconcealed(assignment),
-        *build_checks.disagreements(assignment.templates, grader.key),
-    ):
-        yield Finding(Severity.FAULT, problem)
 
 
 def _answered(grader: Grader, template: Template) -> list[SourceCell]:
@@ -90,7 +81,7 @@ def _notebook_findings(grader: Grader, template: Template) -> Iterator[Finding]:
     failures = defaultdict(list)
     for check in _answered(grader, template):
         if (result := model.results[check.grade_id]).status != Status.RIGHT:
-            said = filter(None, (result.message, result.call, result.got, result.expected))
+            said = build_checks.failure_lines(result)
             is_meant = result.status == Status.PARTIAL and not check.keyed
             failures[is_meant, "\n".join(said)].append(f"`{check.grade_id}`")
     for (is_meant, why), names in failures.items():
