@@ -59,6 +59,6 @@ def note_export(book: Gradebook, assignment: str, results: Sequence[StudentScore
 
 
 def _state(results: Sequence[StudentScore]) -> str:
-    return digest(
-        [(r.student, r.status.value, r.score) for r in results if r.status != ScoreStatus.MISSING]
-    )
+    """Digest what an export says. The points count, since an upload is scaled by them."""
+    listed = (each for each in results if each.status != ScoreStatus.MISSING)
+    return digest([(each.student, each.status.value, each.score, each.points) for each in listed])
