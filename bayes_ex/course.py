@@ -133,14 +133,18 @@ class Course:
 
     @staticmethod
     def shown(path: Path) -> str:
-        """A path as the user would type it."""
-        return os.path.relpath(path)
+        """Return a path as the user would type it."""
+        try:
+            return os.path.relpath(path)
+        except ValueError:  # on Windows it is on another drive, or behind a mapped one
+            return str(path)
 
     def key(self, assignment: str) -> Path:
         return self.root / KEYS / f"{assignment}.py"
 
     def notebooks(self, assignment: str) -> list[Path]:
-        return sorted(self.folder("source", assignment).glob("[!.]*.ipynb"))
+        # Fingerprints rest on this order, and Windows would sort paths without regard to case.
+        return sorted(self.folder("source", assignment).glob("[!.]*.ipynb"), key=str)
 
     @cached_property
     def assignments(self) -> list[str]:
@@ -217,8 +221,8 @@ class Course:
 def _names(pattern: Path, files: bool = False) -> list[str]:
     """List what fills the place of the NUL in `pattern`, in folders or also in `files`."""
     before, _, after = str(pattern).partition("\0")
-    after += "" if files else "/"
     found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
+    found = found if files else list(filter(os.path.isdir, found))
     name = re.compile(f"{re.escape(before)}(.*){re.escape(after)}", re.DOTALL)
     return sorted(match[1] for path in found if (match := name.fullmatch(path)))
 

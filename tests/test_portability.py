@@ -4,7 +4,9 @@ import sys
 import tomllib
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
+from bayes_ex.lms import download
 from tests.helpers import PS1, program
 
 # Libraries choose their own code for Windows, so only this package is denied these.
@@ -30,6 +32,7 @@ def guarded(name, names=None, *rest, real=builtins.__import__, **options):
     return real(name, names, *rest, **options)
 
 builtins.__import__ = guarded
+sys.stdout.reconfigure(encoding="cp1252")
 from bayes_ex.cli import main
 
 import jupyter_server.serverapp as app
@@ -42,8 +45,9 @@ assert not {"bayes_ex.sandbox", "bayes_ex.grading"} & set(sys.modules)
 
 def test_all_but_grading_needs_no_sandbox_and_nothing_of_posix(graded):
     work = next(graded.root.glob(f"submitted/*/{PS1}/*.ipynb"))
-    with zipfile.ZipFile(graded.root / "download.zip", "w") as download:
-        download.write(work, f"latecomer_123_456_{PS1}.ipynb")
+    with zipfile.ZipFile(graded.root / "download.zip", "w") as archive:
+        archive.write(work, f"latecomer_123_456_{PS1}.ipynb")
+        archive.writestr("鶴.txt", "")
     commands = (
         f"status {PS1}",
         f"report {PS1}",
@@ -51,7 +55,8 @@ def test_all_but_grading_needs_no_sandbox_and_nothing_of_posix(graded):
         "review --no-browser",
         f"collect {PS1} download.zip",
     )
-    assert "serving" in program(graded, sys.executable, "-c", WITHOUT_POSIX, *commands)
+    said = program(graded, sys.executable, "-c", WITHOUT_POSIX, *commands)
+    assert "serving" in said and "鶴.txt" in said
     assert (graded.root / "out.csv").exists() and len(graded.submitters(PS1)) == 13
 
 
@@ -61,3 +66,13 @@ def test_the_container_is_given_all_that_the_wheel_is_made_of():
     parts = map(wheel["targets"]["wheel"].get, ("only-include", "force-include", "shared-data"))
     given = (root / ".dockerignore").read_text().split()
     assert {f"!{name}" for part in parts for name in part} <= set(given)
+
+
+def test_only_windows_renames_the_files_that_it_cannot_store(monkeypatch):
+    names = ["PS1 10:23?.ipynb", "PS1 10_23_.ipynb", "C:data.csv", "old./aux.py", "auxiliary.py"]
+    files = [(name, Path(name)) for name in names]
+    assert list(download.laid_out(files)) == names
+    monkeypatch.setattr(download, "sys", SimpleNamespace(platform="win32"))
+    assert list(download.laid_out(files)) == [
+        *("PS1 10_23_.ipynb", "PS1 10_23_ (3).ipynb", "C_data.csv", "old_/_aux.py", "auxiliary.py")
+    ]

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import pkgutil
 import sqlite3
 import sys
@@ -26,8 +27,8 @@ class Commands(click.Group):
             raise
         except (OSError, sqlite3.OperationalError) as error:
             raise click.ClickException(
-                f"{error}. Check the free disk space and the permissions, then run the command "
-                "again; what was already recorded is kept."
+                f"{error}. Check the free disk space and the permissions, and close any program "
+                "that has the file open. Then run the command again; what was recorded is kept."
             ) from error
 
 
@@ -38,6 +39,8 @@ def main() -> None:
 
     Start with `bayes-ex demo` or `bayes-ex init DIR`. The other commands run in a course folder.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows' default for a file lacks most letters
     # jsonschema would spend a second on importing this, for a check of IRIs that nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Most of what a command makes comes from imports and stays, so searching it is wasted time.

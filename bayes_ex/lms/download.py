@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import unicodedata
 import zipfile
 from collections import Counter, defaultdict
@@ -20,6 +21,8 @@ from .student_folders import FOLDERS
 from .system import Person, System, Upload
 
 NOT_COLLECTED = ".not-collected.txt"
+# Windows refuses these in a name, drops them, or writes to a device or a hidden stream instead.
+NOT_ON_WINDOWS = re.compile(r'(?i)[<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))')
 
 
 @dataclass(frozen=True)
@@ -160,10 +163,10 @@ def laid_out(files: Iterable[tuple[str, Path]]) -> dict[str, Path]:
     placed: dict[str, Path] = {}
     taken, folders = set(RECEIPTS), set[str]()
     for number, (wanted, file) in enumerate(files, 2):
-        parts = [re.sub(r"[\x00-\x1f]", "_", part) for part in re.split(r"[/\\]", wanted)]
-        name = "/".join(_short(part) for part in parts if part.strip(". ")) or "file"
+        parts = re.split(r"[/\\]", wanted)
+        name = "/".join(storable(part) for part in parts if part.strip(". ")) or "file"
         if taken.intersection(map(str, PurePosixPath(name.casefold()).parents)):
-            name = _short(name.replace("/", "_"))
+            name = storable(name.replace("/", "_"))
         while name.casefold() in taken or name.casefold() in folders:
             name = _renumbered(name, number)
         taken.add(name.casefold())
@@ -172,8 +175,10 @@ def laid_out(files: Iterable[tuple[str, Path]]) -> dict[str, Path]:
     return placed
 
 
-def _short(part: str) -> str:
-    return part.encode(errors="replace")[-220:].decode(errors="ignore")
+def storable(name: str) -> str:
+    """Change a name as little as this system needs, since a student's code may open it."""
+    name = re.sub(r"[\x00-\x1f]", "_", name).encode(errors="replace")[-220:].decode(errors="ignore")
+    return NOT_ON_WINDOWS.sub("_", name) if sys.platform == "win32" else name
 
 
 def _renumbered(name: str, number: int) -> str:

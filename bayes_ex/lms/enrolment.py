@@ -16,6 +16,7 @@ from ..gradebook import lms_ids
 from ..gradebook.connection import Gradebook
 from ..gradebook.extensions import claim_extensions
 from ..gradebook.students import FOLDER, People, kind_of, spelt, value_of
+from .download import storable
 from .system import Person, System
 
 
@@ -123,7 +124,9 @@ class _Matcher:
         ids = [_folder_name(text) for text in (person.ids[-1:] if namesake else person.ids)]
         if kind_of(person.lms_id) == FOLDER and re.fullmatch(r"\w[\w.@-]{0,79}", person.ids[0]):
             ids = [*person.ids]
-        ids = [each for each in ids if each] or [_folder_name(value_of(person.lms_id)) or "student"]
+        ids = [storable(each) for each in ids if each] or [
+            _folder_name(value_of(person.lms_id)) or "student"
+        ]
         numbered = (f"{ids[-1]}-{number}" for number in count(2))
         student = next(each for each in chain(ids, numbered) if each.casefold() not in self.taken)
         self.taken.add(student.casefold())

@@ -23,7 +23,7 @@ def shared_folders(course: Course, assignment: str) -> dict[str, str]:
     for name in names:
         folder = course.root / Path(name).expanduser()
         _refuse_unsafe(course, str(name), folder.resolve())
-        found[os.path.relpath(folder, working)] = str(folder.resolve())
+        found[Path(os.path.relpath(folder, working)).as_posix()] = str(folder.resolve())
     return found
 
 
