@@ -7,7 +7,7 @@ import stat
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -243,12 +243,12 @@ def _load(path: Path, listed: os.stat_result) -> bytes:
         return file.read(listed.st_size)
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
+def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
     """Return a zip of `files`. It is undated, so that equal files give an equal zip."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path in sorted(files):
             entry = zipfile.ZipInfo(path)
-            entry.external_attr = 0o100644 << 16
+            entry.external_attr = (0o100755 if path in executable else 0o100644) << 16
             archive.writestr(entry, files[path], zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

@@ -1,10 +1,8 @@
 """Finds the parts of a course folder, and reads what its nbgrader_config.py sets."""
 
-import difflib
 import glob
 import os
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +12,7 @@ from traitlets.config import Config
 
 from .config_files import load_config, settle
 from .errors import UserError
-from .terminal import inert, listed, natural, numbered_first
+from .terminal import inert, listed, numbered_first, suggest
 
 CONFIG = "nbgrader_config.py"
 PRIVATE = ".bayes-ex"
@@ -225,13 +223,3 @@ def _names(pattern: Path, files: bool = False) -> list[str]:
     found = found if files else list(filter(os.path.isdir, found))
     name = re.compile(f"{re.escape(before)}(.*){re.escape(after)}", re.DOTALL)
     return sorted(match[1] for path in found if (match := name.fullmatch(path)))
-
-
-def suggest(typed: str, names: Iterable[str]) -> str:
-    """Return a sentence that offers the one of `names` nearest to what was `typed`."""
-    known = list(names)
-    # A name with the number that was typed comes first, so ps1 never suggests ps10.
-    alike = [name for name in known if natural(name)[1:2] == natural(typed)[1:2]] or known
-    close = [name for name in alike if name.startswith(typed.lower())]
-    close = close if len(close) == 1 else difflib.get_close_matches(typed.lower(), alike, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known[:12])}."

@@ -1,7 +1,8 @@
 """Names, counts and tables are written here for people to read, whatever students typed."""
 
+import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def inert(text: object) -> str:
@@ -34,3 +35,13 @@ def numbered_first(name: str) -> tuple[bool, list[str | int]]:
     """Return a key that sorts ps2 before ps10, and both before a name without a number."""
     parts = natural(name)
     return len(parts) == 1, parts
+
+
+def suggest(typed: str, names: Iterable[str]) -> str:
+    """Return a sentence that offers the one of `names` nearest to what was `typed`."""
+    known = list(names)
+    # A name with the number that was typed comes first, so ps1 never suggests ps10.
+    alike = [name for name in known if natural(name)[1:2] == natural(typed)[1:2]] or known
+    close = [name for name in alike if name.startswith(typed.lower())]
+    close = close if len(close) == 1 else difflib.get_close_matches(typed.lower(), alike, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known[:12])}."

@@ -53,7 +53,10 @@ def export(
     With no ASSIGNMENT, write the whole course's table.
     """
     from ..gradebook.lateness import NO_TIME
-    from ..lms import progress, score_tables
+    from ..lms import score_tables
+    from ..lms.sheets import GradeSheet
+    from ..lms.upload_sheet import fill
+    from ..workflow.progress import note_export
 
     _check_options(assignment, into, output, by_question, bool(column or points or pairs))
     with open_course(assignment, read_only=by_question) as (book, name):
@@ -63,7 +66,12 @@ def export(
             return _write_course(book, output)
         results = _current(book, name)
         if into and output:
-            results = _fill(book, name, results, into, output, column, points, pairs)
+            sheet = GradeSheet.read(into)
+            filled = fill(book, name, results, sheet, column, points, pairs)
+            what = f"{sheet.system.name}'s sheet, with {counted(filled.written, 'score')},"
+            _write(filled.content, output, what)
+            _show(filled)
+            results = filled.scores
         else:
             counts = Counter(each.status for each in results)
             summary = ", ".join(f"{count} {status}" for status, count in counts.most_common())
@@ -74,7 +82,7 @@ def export(
         warn_of_deadlines(book, name)
         if output:
             _return_feedback(book, name, results, output)
-            progress.note_export(book, name, results)
+            note_export(book, name, results)
 
 
 def _check_options(
@@ -135,44 +143,10 @@ def _write(content: bytes, output: Path | None, what: str) -> None:
         click.echo(content.decode("utf-8-sig").replace("\r\n", "\n"), nl=False)
 
 
-def _fill(
-    book: "Gradebook",
-    assignment: str,
-    results: Sequence["StudentScore"],
-    into: Path,
-    output: Path,
-    title: str | None,
-    points: float | None,
-    pairs: Sequence[str],
-) -> list["StudentScore"]:
-    """Write the sheet, and return the scores as they went into the sheet."""
-    from ..lms import moodle_worksheet, sheet_rows, upload_sheet
-    from ..lms.sheets import GradeSheet
-
-    sheet = GradeSheet.read(into)
-    column = sheet.column(assignment, title)
-    submitters = {each.student for each in results if each.submitted}
-    if not submitters:
-        raise UserError(f"Nobody has handed in {assignment}. Run `bayes-ex collect` first.")
-    sheet_rows.pin(book, assignment, sheet, pairs)
-    students = sheet_rows.match(book, assignment, sheet, submitters)
-    if not submitters & set(students.values()):
-        raise UserError(
-            f"No row of {into} can be matched to a submission, such as {min(submitters)}'s. "
-            f"{sheet.system.sheet_advice} To pair them yourself, add --match STUDENT=ID."
-        )
-    moodle_worksheet.check_times(book, assignment, sheet, students, results)
-    results = moodle_worksheet.overtaken(book, assignment, students, results)
-    filled = upload_sheet.fill(sheet, column, students, results, points)
-    what = f"{sheet.system.name}'s sheet, with {counted(filled.written, 'score')},"
-    _write(filled.content, output, what)
-    _show(filled, results[0].points)
-    return results
-
-
-def _show(filled: "FilledSheet", points: float) -> None:
+def _show(filled: "FilledSheet") -> None:
     from ..lms.upload_sheet import HEADINGS, Remark
 
+    points = filled.scores[0].points
     scale = f"out of {points:g}"
     if filled.points != points:
         scale = f"scaled from {points:g} points to {filled.points:g}"

@@ -50,11 +50,9 @@ def grade(
         request = batch.GradeRequest(name, students, force, new_secret, pool)
         announce_new_rules(book, name)
         if preview:
-            from ..workflow.preview import preview as try_out
+            from ..workflow.preview import try_out
 
-            show_preview(
-                try_out(book, [name], lambda b: batch.grade_class(b, request, progress_bar))
-            )
+            show_preview(try_out(book, name, lambda b: batch.grade_class(b, request, progress_bar)))
         else:
             graded = batch.grade_class(book, request, progress_bar, [load_comparison])
             _show_outcome(book, request.assignment, graded, students)

@@ -12,24 +12,18 @@ if TYPE_CHECKING:
 
 
 def show_preview(found: "Preview") -> None:
-    """List the marks and the scores that would change, under each assignment's name if several."""
-    names = dict.fromkeys(
-        each.assignment for moved in (found.marks, found.scores) for each in moved
-    )
-    for name in names:
-        if len(names) > 1:
-            click.echo(f"{name}\n")
-        if marks := [each for each in found.marks if each.assignment == name]:
-            rows = [(m.student, m.question, shown_mark(m.old), shown_mark(m.new)) for m in marks]
-            click.echo(table(("Student", "Question", "From", "To"), rows) + "\n")
-        if scores := [each for each in found.scores if each.assignment == name]:
-            totals = [(each.student, _total(each.old), _total(each.new)) for each in scores]
-            click.echo(table(("Student", "Score so far", "Would be"), totals) + "\n")
+    """List the marks and the scores that would change."""
+    if rows := [(m.student, m.question, *map(shown_mark, (m.old, m.new))) for m in found.marks]:
+        click.echo(table(("Student", "Question", "From", "To"), rows) + "\n")
     students = counted(len({each.student for each in found.marks}), "student")
-    click.echo(
-        f"{counted(len(found.marks), 'mark')} of {students} would move, and "
-        f"{counted(len(found.scores), 'score')} would change. Nothing was written."
-    )
+    show_scores(found, f"{counted(len(rows), 'mark')} of {students} would move, and ")
+
+
+def show_scores(found: "Preview", also: str = "") -> None:
+    """List the scores that would change. `also` starts the closing sentence."""
+    if rows := [(each.student, _total(each.old), _total(each.new)) for each in found.scores]:
+        click.echo(table(("Student", "Score so far", "Would be"), rows) + "\n")
+    click.echo(f"{also}{counted(len(rows), 'score')} would change. Nothing was written.")
 
 
 def _total(recorded: "RecordedScore | None") -> str:

@@ -12,7 +12,7 @@ from .open_course import open_course
 def status(assignment: str | None) -> None:
     """Show how far each assignment is, and the next command."""
     from ..gradebook import ScoreStatus
-    from ..lms.progress import progress
+    from ..workflow.progress import progress
 
     shown = [status for status in ScoreStatus if status != ScoreStatus.UNCOLLECTED]
     with open_course(assignment, read_only=True) as (book, chosen):

@@ -7,7 +7,7 @@ import click
 from ..errors import UserError
 from ..terminal import inert
 from .open_course import open_course
-from .preview import show_preview
+from .preview import show_scores
 
 
 @click.command()
@@ -18,7 +18,7 @@ from .preview import show_preview
 @click.option("--preview", is_flag=True, help="Show whose scores would change, and write nothing.")
 def void(assignment: str, cell: str, reason: str, undo: bool, preview: bool) -> None:
     """Take a bad question out of everyone's score and maximum."""
-    from ..workflow.preview import preview as try_out
+    from ..workflow.preview import try_out
     from ..workflow.void import set_void
 
     if undo == bool(reason.strip()):
@@ -26,11 +26,8 @@ def void(assignment: str, cell: str, reason: str, undo: bool, preview: bool) -> 
     with open_course(assignment, read_only=preview, lock=not preview) as (book, name):
         action = partial(set_void, assignment=name, typed=cell, reason=reason.strip() or None)
         if preview:
-            return show_preview(try_out(book, [name], action))
+            return show_scores(try_out(book, name, action))
         question = action(book)
-    click.echo(
-        inert(
-            f"{question} {'counts again' if undo else 'is void'}, and the feedback is up to date."
-        )
-    )
+    state = "counts again" if undo else "is void"
+    click.echo(inert(f"{question} {state}, and the feedback is up to date."))
     click.echo(f"If its scores are already in the LMS, export {name} again.")

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ..deadlines import LatePolicy, stamped_time
+from ..deadlines import LatePolicy
+from ..typed_times import stamped_time
 from .connection import Gradebook, Students
 from .history import remember
 from .serialisers import loaded

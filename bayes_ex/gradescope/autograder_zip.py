@@ -1,15 +1,14 @@
 """Packs this package, one assignment and the scripts that Gradescope expects into a zip."""
 
-import io
 import pickle
 import re
 import sys
-import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
+from ..archives import zipped
 from ..errors import UserError
 from ..notebooks.assignment import Assignment, student_code
 from ..notebooks.course_modules import libraries
@@ -42,13 +41,7 @@ def autograder_zip(
         inside = path.relative_to(PACKAGE.parent)
         if path.is_file() and not LEFT_OUT.intersection(inside.parts):
             files[inside.as_posix()] = path.read_bytes()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    return zipped(files, executable=SCRIPTS)
 
 
 def _requirements(assignment: Assignment) -> str:

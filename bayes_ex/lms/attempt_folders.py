@@ -12,12 +12,12 @@ from datetime import datetime
 from pathlib import Path
 
 from ..course import Course
-from ..deadlines import stamped_time
 from ..errors import UserError
 from ..files import write_whole
 from ..gradebook.serialisers import stored
 from ..notebooks.discovery import snapshot
 from ..notebooks.discovery.snapshots import RECEIPTS
+from ..typed_times import stamped_time
 from .download import NOT_COLLECTED, StagedAttempt, files_digest, sha
 
 TIMESTAMP = "timestamp.txt"

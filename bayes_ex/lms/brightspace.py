@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
-from ..deadlines import written_time
 from ..gradebook.students import key, spelt, unaccented
+from ..typed_times import written_time
 from .system import Person, Row, System, Upload, present
 from .table import Table
 

@@ -7,7 +7,7 @@ from datetime import UTC
 from pathlib import Path, PurePosixPath
 
 from ..course import Course
-from ..deadlines import SET_ZONE, LatePolicy
+from ..deadlines import LatePolicy
 from ..errors import UserError
 from ..gradebook import lms_ids
 from ..gradebook.attempts import current_attempts
@@ -15,6 +15,7 @@ from ..gradebook.connection import Gradebook
 from ..gradebook.lateness import Deadlines
 from ..gradebook.students import People, kind_of
 from ..terminal import counted
+from ..typed_times import SET_ZONE
 from . import download, exchange, moodle_worksheet, roster, sheet_rows
 from .attempt_folders import AttemptFolders, staging
 from .attempt_selection import AttemptSelector, CollectionReport

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..course import CONFIG, Course
-from ..deadlines import stamped_time
 from ..errors import UserError
+from ..typed_times import stamped_time
 from .attempt_folders import TIMESTAMP
 from .attempt_selection import CollectionReport
 from .download import StagedAttempt, stage

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from ..course import CONFIG
-from ..deadlines import LatePolicy, deadline, moment
+from ..deadlines import LatePolicy
 from ..errors import UserError
 from ..gradebook.attempts import current_attempts, make_current
 from ..gradebook.connection import Gradebook
@@ -12,6 +12,7 @@ from ..gradebook.extensions import Extension, extensions, grant
 from ..gradebook.lateness import Deadlines
 from ..gradebook.students import People, similar, student_named
 from ..terminal import counted
+from ..typed_times import deadline, moment
 from .attempt_folders import AttemptFolders
 
 

@@ -1,10 +1,10 @@
 """Feedback pages as other kinds of file, for an LMS that chooses the file's name itself."""
 
-import io
 import json
 import re
-import zipfile
 from collections.abc import Callable, Mapping
+
+from ..archives import zipped
 
 Pages = Mapping[str, bytes]  # by the name of the notebook
 MAIN = re.compile(r"<main>.*</main>", re.DOTALL)
@@ -38,11 +38,7 @@ def _tex(math: re.Match[str]) -> str:
 
 
 def as_zip(pages: Pages) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for notebook, page in pages.items():
-            archive.writestr(f"{notebook}-feedback.html", page)
-    return buffer.getvalue()
+    return zipped({f"{notebook}-feedback.html": page for notebook, page in pages.items()})
 
 
 # In order of preference, where a student handed in several files.

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ..deadlines import written_time
 from ..errors import UserError
 from ..gradebook import ScoreStatus
 from ..gradebook.connection import Gradebook
 from ..gradebook.extensions import Extension, grant
 from ..gradebook.lateness import NO_TIME, Arrival, Deadlines
 from ..gradebook.student_scores import StudentScore
+from ..typed_times import written_time
 from .sheets import GradeSheet
 from .system import Row, present
 

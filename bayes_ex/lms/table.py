@@ -13,9 +13,11 @@ from typing import TypeVar
 
 from ..archives import MB
 from ..errors import UserError
+from ..terminal import inert
 
 LARGEST = 50 * MB
 ABOVE_HEADER = 30  # rows
+FORMULA = re.compile(r"\s*(?!-[\d.]+$)[=+@-]")  # a negative number is none
 T = TypeVar("T")
 
 
@@ -99,6 +101,18 @@ def csv_text(rows: Iterable[list[str]], delimiter: str = ",") -> str:
     out = io.StringIO()
     csv.writer(out, delimiter=delimiter).writerows(rows)
     return out.getvalue()
+
+
+def csv_table(header: list[str], rows: Iterable[Iterable[str]]) -> bytes:
+    """Write a table of our own, in which no cell can act as a formula or a terminal's command."""
+    text = csv_text([_harmless(cell) for cell in row] for row in (header, *rows))
+    # Excel needs the byte-order mark to read accents; scripts are better off without it.
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig", errors="replace")
+
+
+def _harmless(cell: str) -> str:
+    cell = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: inert(match[0]), cell)
+    return f"'{cell}" if FORMULA.match(cell) else cell
 
 
 def number(text: str) -> float | None:

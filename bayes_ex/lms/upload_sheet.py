@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ..errors import UserError
-from ..gradebook import ScoreStatus
+from ..gradebook import Gradebook, ScoreStatus
 from ..gradebook.scores import figure, scaled
 from ..gradebook.student_scores import StudentScore
+from . import moodle_worksheet, sheet_rows
 from .sheets import GradeSheet
 from .system import Column, Row
 from .table import cell_at, csv_text, number
@@ -47,21 +48,51 @@ class FilledSheet:
 
     column: str
     points: float  # the sheet's
+    scores: list[StudentScore]  # without those that the sheet shows to be out of date
     written: int = 0
     content: bytes = b""
     named: dict[ScoreStatus | Remark, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
 def fill(
+    book: Gradebook,
+    assignment: str,
+    scores: Sequence[StudentScore],
+    sheet: GradeSheet,
+    title: str | None,
+    points: float | None,
+    pairs: Sequence[str],
+) -> FilledSheet:
+    """Match the sheet's rows to students, and write the scores that it shows to be current.
+
+    `title`, `points` and `pairs` are what was given with --column, --points and --match.
+    """
+    column = sheet.column(assignment, title)
+    submitters = {each.student for each in scores if each.submitted}
+    if not submitters:
+        raise UserError(f"Nobody has handed in {assignment}. Run `bayes-ex collect` first.")
+    sheet_rows.pin(book, assignment, sheet, pairs)
+    students = sheet_rows.match(book, assignment, sheet, submitters)
+    if not submitters & set(students.values()):
+        raise UserError(
+            f"No row of {sheet.name} can be matched to a submission, such as {min(submitters)}'s. "
+            f"{sheet.system.sheet_advice} To pair them yourself, add --match STUDENT=ID."
+        )
+    moodle_worksheet.check_times(book, assignment, sheet, students, scores)
+    current = moodle_worksheet.overtaken(book, assignment, students, scores)
+    return _filled(sheet, column, students, current, _points(sheet, column, points))
+
+
+def _filled(
     sheet: GradeSheet,
     column: Column,
     students: dict[Row, str],
-    scores: Sequence[StudentScore],
-    points: float | None = None,
+    scores: list[StudentScore],
+    points: float,
 ) -> FilledSheet:
     """Write a row for each student who has a final score, or whom we mark as excused."""
     table, mark = sheet.table, sheet.decimal_mark
-    filled = FilledSheet(table.titles[column.index], _points(sheet, column, points))
+    filled = FilledSheet(table.titles[column.index], points, scores)
     results = {each.student: each for each in scores}
     kept = sorted({column.index, *sheet.system.identity_columns(table)})
     lines = [[table.header[index] for index in kept]]

@@ -11,7 +11,7 @@ from ..gradebook import Gradebook, ScoreStatus
 from ..gradebook.nbgrader_columns import sync
 from ..gradebook.scores import rounded
 from ..gradebook.student_scores import StudentScore, student_scores
-from ..lms.score_tables import csv_table, text_cell
+from ..lms.table import csv_table
 from .course_access import gradebook_of
 
 COLUMNS = [
@@ -69,7 +69,7 @@ def _row(stock: Any, assignment: Any, result: StudentScore) -> list[str]:
         *(student and getattr(student, name) for name in ("last_name", "first_name", "email")),
     ]
     points = str(rounded(assignment.max_score))
-    return [*(text_cell(str(text or "")) for text in texts), *figures, points, result.status]
+    return [*(str(text or "") for text in texts), *figures, points, result.status]
 
 
 def _found(find: Any, *key: str) -> Any:

@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..files import write_whole
-from ..lms.score_tables import csv_table, text_cell
+from ..lms.table import csv_table
 from ..pages.layout import render
 from ..pages.questions import questions
 from ..terminal import counted
@@ -67,8 +67,8 @@ class SimilarityReport:
         for number, cluster in enumerate(self.clusters, 1):
             for pair in cluster.pairs:
                 shared = " ".join(answer.question for answer in pair.shared)
-                row = (pair.student.name, pair.other.name, str(number), f"{pair.score:.1f}", shared)
-                yield [*map(text_cell, row), self.summary(pair)]
+                names = pair.student.name, pair.other.name
+                yield [*names, str(number), f"{pair.score:.1f}", shared, self.summary(pair)]
 
     def _clusters(self) -> list[Cluster]:
         solution = self.handout.solution

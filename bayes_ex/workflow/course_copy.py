@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,11 +32,11 @@ class CourseCopy(Course):
 
 
 @contextmanager
-def copied(book: Gradebook, assignments: Sequence[str]) -> Iterator[Gradebook]:
-    """Yield the gradebook of a copy that holds every source, and these assignments' results."""
+def copied(book: Gradebook, assignment: str) -> Iterator[Gradebook]:
+    """Yield the gradebook of a copy that holds every source, and one assignment's results."""
     with tempfile.TemporaryDirectory(prefix="bayes-ex-") as root, book.scratch_copy() as copy:
         copy.course = CourseCopy(Path(root).resolve(), book.course.config, book.course)
-        for source, target in _parts(book.course, copy.course, assignments):
+        for source, target in _parts(book.course, copy.course, assignment):
             if source.is_dir():
                 shutil.copytree(source, target, dirs_exist_ok=True, ignore_dangling_symlinks=True)
             elif source.is_file():
@@ -45,14 +45,14 @@ def copied(book: Gradebook, assignments: Sequence[str]) -> Iterator[Gradebook]:
         yield copy
 
 
-def _parts(course: Course, copy: Course, assignments: Sequence[str]) -> Iterator[tuple[Path, Path]]:
+def _parts(course: Course, copy: Course, assignment: str) -> Iterator[tuple[Path, Path]]:
     added = course.header_and_footer
-    private = [f"{PRIVATE}/secret", *(f"{PRIVATE}/nbgrader/{name}" for name in assignments)]
+    private = f"{PRIVATE}/secret", f"{PRIVATE}/nbgrader/{assignment}"
     for path in (CONFIG, FORMAT_FILE, KEYS, LESSONS, "autotests.yml", *added, *private):
         if (copy.root / path).resolve().is_relative_to(copy.root):
             yield course.root / path, copy.root / path
     for name in course.assignments:
         yield course.folder("source", name), copy.folder("source", name)
-    for name in assignments:
-        for who in course.submitters(name):
-            yield course.folder("autograded", name, who), copy.folder("autograded", name, who)
+    for student in course.submitters(assignment):
+        place = "autograded", assignment, student
+        yield course.folder(*place), copy.folder(*place)

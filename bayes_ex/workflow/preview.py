@@ -1,7 +1,7 @@
 """A preview does the real thing on a copy of the course, and compares the scores."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from ..gradebook import Gradebook, ScoreStatus, standings
 from ..gradebook.freshness import outdated
@@ -12,7 +12,6 @@ from .publication import publish
 
 @dataclass(frozen=True)
 class MovedMark:
-    assignment: str
     student: str
     question: str
     old: float | None
@@ -21,35 +20,28 @@ class MovedMark:
 
 @dataclass(frozen=True)
 class MovedScore:
-    assignment: str
     student: str
     old: RecordedScore | None  # None if the student has never been graded
     new: RecordedScore | None
 
 
-@dataclass
+@dataclass(frozen=True)
 class Preview:
-    marks: list[MovedMark] = field(default_factory=list)
-    scores: list[MovedScore] = field(default_factory=list)
+    marks: list[MovedMark]
+    scores: list[MovedScore]
 
 
-def preview(
-    book: Gradebook, assignments: Sequence[str], action: Callable[[Gradebook], object]
-) -> Preview:
-    """Return what `action` would change in these assignments, and write nothing.
+def try_out(book: Gradebook, assignment: str, action: Callable[[Gradebook], object]) -> Preview:
+    """Return what `action` would change in an assignment, and write nothing.
 
     It is given the copy's gradebook, whose `course` is the copy. It must leave submitted/ alone.
     """
-    found = Preview()
-    with copied(book, assignments) as copy:
-        before = {name: _State.of(copy, name) for name in assignments}
+    with copied(book, assignment) as copy:
+        old = _State.of(copy, assignment)
         action(copy)
-        for name, old in before.items():
-            publish(copy, name)
-            new = _State.of(copy, name)
-            found.marks += _moved_marks(name, old, new)
-            found.scores += _moved_scores(name, old, new)
-    return found
+        publish(copy, assignment)
+        new = _State.of(copy, assignment)
+    return Preview(list(_moved_marks(old, new)), list(_moved_scores(old, new)))
 
 
 @dataclass(frozen=True)
@@ -71,16 +63,16 @@ class _State:
         return cls(marks, recorded_scores(book, assignment) | last, stale)
 
 
-def _moved_marks(assignment: str, old: _State, new: _State) -> Iterator[MovedMark]:
+def _moved_marks(old: _State, new: _State) -> Iterator[MovedMark]:
     for place in sorted({**new.marks, **old.marks}, key=lambda place: place[0]):
         if (was := old.marks.get(place)) != (now := new.marks.get(place)):
-            yield MovedMark(assignment, place[0], place[2], was, now)
+            yield MovedMark(place[0], place[2], was, now)
 
 
-def _moved_scores(assignment: str, old: _State, new: _State) -> Iterator[MovedScore]:
+def _moved_scores(old: _State, new: _State) -> Iterator[MovedScore]:
     for student in sorted({*old.scores, *new.scores} - (old.outdated & new.outdated)):
         was, now = old.scores.get(student), new.scores.get(student)
         if now and student in new.outdated:
             now = replace(now, status=ScoreStatus.UNGRADED)
         if was != now:
-            yield MovedScore(assignment, student, was, now)
+            yield MovedScore(student, was, now)

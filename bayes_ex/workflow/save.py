@@ -8,7 +8,6 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..deadlines import stamped_time
 from ..files import write_whole
 from ..gradebook import Gradebook
 from ..gradebook.freshness import RETRY, work_digest
@@ -16,6 +15,7 @@ from ..gradebook.graded_submissions import record
 from ..gradebook.nbgrader_columns import sync
 from ..notebooks.discovery.snapshots import RECEIPTS
 from ..pages import feedback
+from ..typed_times import stamped_time
 from .dispatch import Finished
 from .earlier_marks import back_up_stock_files, tie_earlier_marks
 

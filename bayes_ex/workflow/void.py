@@ -1,10 +1,10 @@
 """This takes a bad question out of everyone's score, and brings it back."""
 
-from ..course import suggest
 from ..errors import UserError
-from ..gradebook import Gradebook, assignments, registration, standings
+from ..gradebook import Gradebook, Standing, assignments, registration, standings
 from ..gradebook.history import remember
-from ..gradebook.void_questions import set_reason, void_questions
+from ..gradebook.void_questions import UNCHARGED, set_reason, void_questions
+from ..terminal import inert, suggest
 from .publication import publish
 
 
@@ -20,6 +20,8 @@ def set_void(book: Gradebook, assignment: str, typed: str, reason: str | None) -
                 f"Stock nbgrader graded some of this work. First run `bayes-ex grade {assignment}`."
             )
         _check(book, assignment, place, is_undone=reason is None)
+        if reason is None:
+            _refuse_double_charge(question, before)
         set_reason(book, assignment, assignments.question_ids(book, assignment)[place], reason)
         cause = f"{question} was voided: {reason}" if reason else f"{question} counts again"
         for old, new in zip(before, standings(book, assignment), strict=True):
@@ -53,4 +55,22 @@ def _check(book: Gradebook, assignment: str, place: tuple[str, str], *, is_undon
         raise UserError(
             f"{assignment} would have no points left. To leave it out of the course's total, "
             "set its weight to 0."
+        )
+
+
+def _refuse_double_charge(question: str, everyone: list[Standing]) -> None:
+    """Refuse while people's marks on later answers bear the charge that `question` takes back."""
+    reason = UNCHARGED.format(question.removesuffix("_check"))
+    if lowered := [
+        f"{standing.student} ({flag.question})"
+        for standing in everyone
+        for notebook in standing.notebooks
+        for flag in notebook.flags
+        if flag.reason == reason and (mark := notebook.marks.get(flag.question))
+        if mark.manual is not None and mark.manual < (mark.auto or 0)
+    ]:
+        raise UserError(
+            f"These would pay twice for one mistake, at {question} and in a person's mark on a "
+            f"later answer: {inert(', '.join(lowered))}. In `bayes-ex review`, take those marks "
+            "away under Flagged. Then run this again."
         )

@@ -5,8 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from nbgrader.api import Gradebook as StockGradebook
 
-from bayes_ex.deadlines import LatePolicy, deadline, time_zone
+from bayes_ex.deadlines import LatePolicy
 from bayes_ex.errors import UserError
+from bayes_ex.typed_times import deadline, time_zone
 from tests.lms.samples import BRIGHTSPACE, MOODLE, blackboard
 
 NEW_YORK = time_zone("America/New_York")

@@ -9,11 +9,11 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from bayes_ex.course import suggest
 from bayes_ex.gradebook import Gradebook
 from bayes_ex.gradebook.migrations import MIGRATIONS
 from bayes_ex.lms.feedback_formats import as_notebook
 from bayes_ex.pages.markup import message
+from bayes_ex.terminal import suggest
 from tests.lms.samples import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, SAMPLES, moodle, worksheet
 
 ON_TIME, LATE = '"Friday, 5 March 2027, 5:00 PM"', '"Monday, 8 March 2027, 10:00 AM"'

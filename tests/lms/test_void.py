@@ -152,6 +152,15 @@ def test_a_mistake_that_only_a_void_question_charged_is_flagged(course, monkeypa
     hand_in(course, "late", solved(template, **twice))
     bayes_ex(course, "grade", PS1, "--workers", 1)
     assert flagged() == {("twice", f"{later}_check"), ("late", f"{later}_check")}
+
+    def mark(score):
+        with stock(course) as book:
+            book.find_grade(f"{later}_check", PS1, PS1, "twice").manual_score = score
+            book.db.commit()
+
+    mark(0)
+    assert f"twice ({later}_check)" in bayes_ex(course, "void", PS1, first, "--undo", fails=True)
+    mark(None)
     bayes_ex(course, "void", PS1, first, "--undo")
     assert not flagged()
     with monkeypatch.context() as stopped:  # as if it was killed after its transaction
@@ -159,3 +168,14 @@ def test_a_mistake_that_only_a_void_question_charged_is_flagged(course, monkeypa
         bayes_ex(course, "void", PS1, first, "--reason", "A typo.")
     rows = csv.DictReader(io.StringIO(bayes_ex(course, "export", PS1)))
     assert {row["student"] for row in rows if row["status"] == "flagged"} == {"twice", "late"}
+
+
+def test_voiding_what_nobody_had_right_calls_for_a_new_export(course):
+    template = template_of(course)
+    essay = next(q for q in template.questions if q.is_manual)
+    hand_in(course, "blank", solved(template, **{essay.grade_id: ""}))
+    bayes_ex(course, "grade", PS1, "--workers", 1)
+    bayes_ex(course, "export", PS1, "--output", "scores.csv")
+    assert "it is exported" in bayes_ex(course, "status", PS1)
+    bayes_ex(course, "void", PS1, essay.grade_id, "--reason", "Unclear.")
+    assert "bayes-ex export" in bayes_ex(course, "status", PS1)

@@ -7,7 +7,7 @@ from bayes_ex.gradebook.lateness import Lateness
 from bayes_ex.notebooks.template import Template
 from bayes_ex.pages import report
 from bayes_ex.pages.questions import questions
-from bayes_ex.pages.report.anonymous import example, vocabulary
+from bayes_ex.pages.report.disguise import example, vocabulary
 from bayes_ex.pages.report.item_analysis import suspect_questions
 from bayes_ex.pages.report.question_stats import QuestionStats
 from bayes_ex.pages.report.score_distribution import Distribution

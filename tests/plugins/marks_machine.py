@@ -468,7 +468,7 @@ class MarksMachine(RuleBasedStateMachine):
 
     def feedback(self, book):
         """Read the pages as they are or, where no command has run yet, as they would go out."""
-        with copied(book, ["ps1"]) if self.lagging else contextlib.nullcontext(book) as book:
+        with copied(book, "ps1") if self.lagging else contextlib.nullcontext(book) as book:
             if self.lagging:
                 publish(book, "ps1")
             pages = {who: book.course.folder("feedback", "ps1", who) for who in STUDENTS}

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from ...errors import UserError
 from ...files import write_whole
-from ...gradebook import Gradebook, standings
+from ...gradebook import Gradebook, ScoreStatus, standings
 from ...gradebook.assignments import registered
 from ...gradebook.freshness import outdated
 from ...notebooks.assignment import supplied_files
 from ..layout import render
 from ..pictures import Pictures
 from ..questions import title
-from .anonymous import vocabulary
+from .disguise import vocabulary
 from .item_analysis import FEWEST, suspect_questions
 from .misconceptions import misconceptions
 from .question_stats import MASS, question_stats
@@ -33,7 +33,7 @@ def page(book: Gradebook, assignment: str) -> str:
     behind = set(outdated(book, assignment))
     if not templates or not everyone:
         raise UserError(f"Nothing of {assignment} is graded. Run `bayes-ex grade {assignment}`.")
-    counted = [standing for standing in everyone if standing.status != "excused"]
+    counted = [standing for standing in everyone if standing.status != ScoreStatus.EXCUSED]
     questions = question_stats(templates, counted)
     graded = {standing.student for standing in everyone}
     return render(

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ...notebooks.python_code import analyse
 from ...results import Cause, Result, Status
-from .anonymous import example
+from .disguise import example
 from .question_stats import QuestionStats, has_full_marks
 
 FEWEST_UNNAMED = 3  # two equal wrong answers are too often a coincidence
@@ -66,8 +66,8 @@ def misconceptions(questions: Sequence[QuestionStats], words: Set[str]) -> list[
     found: dict[tuple[str, ...], Misconception] = {}
     for stats in questions:
         for student, mark in stats.marks.items():
-            excused = mark.manual is not None and has_full_marks(mark)
-            if mark.status == Status.RIGHT or excused or not (result := mark.result):
+            overridden = mark.manual is not None and has_full_marks(mark)
+            if mark.status == Status.RIGHT or overridden or not (result := mark.result):
                 continue
             for cause in _causes(result):
                 place = (stats.label, stats.question.id) if cause.is_local else ()

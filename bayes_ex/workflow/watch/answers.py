@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...course import CONFIG, Course
-from ...deadlines import stamped_time
 from ...digests import digest
 from ...errors import UserError
 from ...gradebook.lateness import Deadlines
@@ -19,6 +18,7 @@ from ...pages.pictures import Pictures
 from ...pages.try_page import receipt_page, try_page
 from ...results import Status
 from ...terminal import inert
+from ...typed_times import stamped_time
 from ..backlog import QueuedSubmission
 from ..secret import seed_for, trusted_secret
 from ..worker import WorkerResult

@@ -30,11 +30,8 @@ class WatchedCourse:
     """Holds the last settings, and the last edition of each assignment, that could be used."""
 
     def __init__(self, folder: Path, unconfined: bool) -> None:
-        self._folder, self._unconfined, self.run_id = (
-            folder.absolute(),
-            unconfined,
-            uuid.uuid4().hex,
-        )
+        self._folder, self._unconfined = folder.absolute(), unconfined
+        self.run_id = uuid.uuid4().hex
         self._usable: dict[str, Edition] = {}
         self._sources: dict[str, tuple[str, tuple[Template, ...]]] = {}  # with their fingerprints
         self._read: dict[str, Edition | str] = {}  # since the last refresh; a text is an objection
