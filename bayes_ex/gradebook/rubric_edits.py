@@ -23,6 +23,8 @@ class ItemChange:
 
     def apply(self, book: Gradebook, marker: str, touched: set[str]) -> "ItemChange":
         question, old, new = self.question, self.old, self.new
+        if book.one("SELECT 1 FROM bx_void WHERE id = ?", question):  # its marks could not follow
+            raise Conflict("That question is void, so its rubric stays as it is.")
         before = rubric(book, question)
         if old and old != before.items.get(old.id):
             raise Conflict("That item was changed meanwhile. Look at the rubric again.")

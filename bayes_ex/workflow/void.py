@@ -10,7 +10,8 @@ from .publication import publish
 
 def set_void(book: Gradebook, assignment: str, typed: str, reason: str | None) -> str:
     """Void the question that was `typed` or, with no reason, let it count again. Return its id."""
-    registration.register(book, assignment, assignments.current(book, assignment))
+    if not assignments.registered(book, assignment):  # otherwise the source may be half edited
+        registration.register(book, assignment, assignments.current(book, assignment))
     with book.transaction("a question was voided"):
         place = _find(book, assignment, typed)
         question = place[1]

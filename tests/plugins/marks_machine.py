@@ -21,12 +21,13 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from bayes_ex.gradebook import Gradebook, marks
 from bayes_ex.gradebook.actions import Action, perform
-from bayes_ex.gradebook.assignments import question_ids
+from bayes_ex.gradebook.assignments import question_ids, registered
 from bayes_ex.gradebook.freshness import outdated
 from bayes_ex.gradebook.notebook_notes import Conflict, NotesChange, notes_version
 from bayes_ex.gradebook.rubric_edits import ItemChange
 from bayes_ex.gradebook.rubrics import RubricItem, rubric
 from bayes_ex.gradebook.student_scores import student_scores
+from bayes_ex.gradebook.void_questions import void_questions
 from bayes_ex.review.desk import Desk
 from bayes_ex.review.question_answers import answer_list
 from bayes_ex.workflow.course_copy import copied
@@ -172,6 +173,8 @@ class MarksMachine(RuleBasedStateMachine):
             }
             items = {i.id: i for i in rubric(book, self.questions["why"]).live(model.items)}
         views = {(who, name): model.view(model.students[who], name) for who, name in answers}
+        if model.void == "why":
+            items = {}  # the page cannot be opened
         holders = {item: self.holders(item) for item in items}
         self.pages[ta] = Page(self.step, answers, views, items, dict(model.items), holders)
 
@@ -214,6 +217,8 @@ class MarksMachine(RuleBasedStateMachine):
     )
     def mark(self, ta, who, question, how, comment, reloads, reply):
         model, student, page = self.model, self.model.students[who], self.page_of(ta, reloads)
+        if (who, question) not in page.views:  # it was void when the page was loaded
+            return
         answer, old = page.answers[who, question], model.on(student, question)
         share, ticks = how, frozenset()
         if isinstance(how, set):
@@ -246,7 +251,9 @@ class MarksMachine(RuleBasedStateMachine):
         question, model = self.questions["why"], self.model
         new = RubricItem(0, float(share * model.points["why"]), "Names the prior")
         action = Action(next(self.ids), ta, items=(ItemChange(question, None, new),))
-        assert self.send(action, reply, is_stale=False, is_fresh=True)
+        is_void = model.void == "why"
+        if not self.send(action, reply, is_stale=is_void, is_fresh=not is_void):
+            return
         with self.book() as book:
             (item,) = rubric(book, question).items.keys() - model.items.keys()
         model.items[item] = share
@@ -261,13 +268,15 @@ class MarksMachine(RuleBasedStateMachine):
     )
     def edit_item(self, ta, share, reloads, reply):
         model, page = self.model, self.page_of(ta, reloads or not self.pages[ta].items)
-        old = next(iter(page.items.values()))
+        if not (old := next(iter(page.items.values()), None)):
+            return
         points = page.answers["emu", "why"].points
         new = replace(old, removed=True) if share is None else replace(old, points=share * points)
         holders = tuple(page.answers[who, "why"].id for who in page.holders[old.id])
         change = ItemChange(self.questions["why"], old, new, holders)
         action, before = Action(next(self.ids), ta, items=(change,)), model.items[old.id]
         is_stale = before != page.shares[old.id] or self.holders(old.id) - page.holders[old.id]
+        is_stale = is_stale or model.void == "why"
         if self.send(action, reply, is_stale=is_stale, is_fresh=page.step == self.step):
             model.items[old.id] = share
             self.undos[ta] = action, self.step + 1, self.item_undoer(old.id, before)
@@ -315,6 +324,7 @@ class MarksMachine(RuleBasedStateMachine):
         model, student = self.model, self.model.students[who]
         given, place = model.on(student, question), model.place(student, question)
         mark = model.manual(given, question), given.extra, model.points[question]
+        mark = None if question == model.void else mark
         return place, (mark if kind == "grade" else given.comment)
 
     def load_tab(self, who):
@@ -334,6 +344,8 @@ class MarksMachine(RuleBasedStateMachine):
             self.load_tab(who)
         model, student, (tab, views, step) = self.model, self.model.students[who], self.tabs[who]
         row = ("comment", "why") if isinstance(typed, str) else ("grade", question)
+        if row not in tab:  # it was void when the tab was loaded
+            return
         old = model.on(student, row[1])
         if isinstance(typed, str):
             edit, new = {"manual_comment": typed}, replace(old, comment=typed)
@@ -410,9 +422,8 @@ class MarksMachine(RuleBasedStateMachine):
             self.small.run("grade", "ps1", "--force")
         self.lagging = True
         with self.book() as book:  # each part was done whole or not at all, and this says which
-            if {
-                q: rubric(book, id).points for q, id in self.questions.items()
-            } == self.model.source:
+            (template,) = registered(book, "ps1")
+            if {q.grade_id: q.points for q in template.questions} == self.model.source:
                 self.model.build()
             for who in sorted(set(STUDENTS) - set(outdated(book, "ps1"))):
                 self.model.grade(self.model.students[who])
@@ -427,6 +438,22 @@ class MarksMachine(RuleBasedStateMachine):
             self.formgrader.press("assignment/ps1/assign")
         if then:
             self.model.build()
+
+    @move(times=2, question=questions, kill=st.none() | st.integers(0, 20))
+    def void_or_undo(self, question, kill):
+        model = self.model
+        if model.void not in (None, question):
+            refusal = self.small.run("void", "ps1", question, "--reason", "Unclear.", fails=True)
+            assert "no points left" in refusal
+        question, wanted = (model.void, None) if model.void else (question, question)
+        options = ["--reason", "Unclear."] if wanted else ["--undo"]
+        with killed_after(10**9 if kill is None else kill):
+            self.small.run("void", "ps1", question, *options)
+        self.lagging = kill is not None
+        with self.book() as book:  # a killed one was done whole or not at all
+            model.void = next((row["question"] for row in void_questions(book, "ps1")), None)
+        assert model.void == wanted or kill is not None
+        self.tally["voids"] += model.void == question
 
     @move(who=students, days=st.integers(0, 3))
     def extend(self, who, days):
@@ -459,6 +486,8 @@ class MarksMachine(RuleBasedStateMachine):
             ours = student_scores(book, "ps1")
             exported = {s.student: s.status if s.score is None else s.score for s in ours}
             assert exported == self.expected, (exported, self.expected)
+            maximum = sum(self.model.points[question] for question in self.model.counting)
+            assert {s.points for s in ours} == {maximum}
             assert (pages := self.feedback(book)) == final, (pages, final)
             self.check_review_page(book)
         assert self.small.nbgraders_scores() == self.expected
@@ -477,8 +506,8 @@ class MarksMachine(RuleBasedStateMachine):
     def check_review_page(self, book):
         model, desk = self.model, SimpleNamespace(book=book, course=book.course, ta="")
         owners = {notebook: model.students[who] for who, notebook in self.notebooks.items()}
-        for name, id in self.questions.items():
-            rows = answer_list(desk, id)["answers"]
+        for name in model.counting:
+            rows = answer_list(desk, self.questions[name])["answers"]
             assert len(rows) == len(STUDENTS)
             for row in rows:
                 given, shown = model.on(owners[row["sheet"]], name), row["decision"]

@@ -54,6 +54,11 @@ class Model:
     items: dict = field(default_factory=dict)  # each rubric item's share, or None once removed
     due: int = DUE
     per_day: Fraction = Fraction(1, 10)
+    void: str | None = None  # of two questions, only one can be
+
+    @property
+    def counting(self):
+        return [question for question in self.points if question != self.void]
 
     def loss(self, student, hour):
         days = max(math.ceil((hour - self.due) / 24) - student.days, 0)
@@ -95,6 +100,8 @@ class Model:
 
     def view(self, student, question):
         """All that a TA sees of an answer, and that their change to it therefore rests on."""
+        if question == self.void:
+            return None
         given = self.on(student, question)
         mark = self.live(given) or self.manual(given, question)
         return self.place(student, question), self.points[question], mark, given.comment
@@ -114,7 +121,7 @@ class Model:
         hours = [student.first_hour(work) for work, _ in student.attempts[: student.seen]]
         if student.is_flagged or (loss == 1 and self.loss(student, min(hours)) < 1):
             return "flagged"
-        marks = [self.mark(student, question) for question in self.points]
+        marks = [self.mark(student, question) for question in self.counting]
         if None in marks:
             return "unmarked"
         return math.floor(sum(marks) * (1 - loss) * 100 + Fraction(1, 2)) / 100
