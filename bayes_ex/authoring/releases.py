@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 from .. import version1
@@ -68,21 +69,21 @@ def release_all(course: Course) -> list[str]:
     names = course.assignments
     with Gradebook(course):  # made once, before the workers open it
         pass
-    write = partial(_refusal, course)
+    write = partial(_refusal, course.root)  # a configuration may hold what cannot be pickled
     # A spawned worker would import all again, and forking is safe only with one thread.
     if len(names) < 2 or sys.platform != "linux" or threading.active_count() > 1:
         return list(filter(None, map(write, names)))
     gc.freeze()  # a collection in a worker would copy the pages that it shares
-    # The later assignments are the slow ones, so they go first.
     workers = min(multiprocessing.cpu_count(), MOST_WORKERS)
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
+        # The later assignments are the slow ones, so they go first.
         return list(filter(None, pool.map(write, names[::-1])))[::-1]
 
 
-def _refusal(course: Course, name: str) -> str:
+def _refusal(root: Path, name: str) -> str:
     try:
-        with Gradebook(course) as book:
-            Release.read(course, name).write(book)
+        with Gradebook(Course.open(root)) as book:
+            Release.read(book.course, name).write(book)
     except UserError as refusal:
         return str(refusal)
     return ""
@@ -95,9 +96,8 @@ def _write_implied(course: Course, assignment: Assignment) -> None:
             continue
         if recipe_of(path) in assignment.modules:
             is_own = (course.root / own_copy(recipe_of(path), assignment.name)).exists()
-            write_whole(
-                course.root / (own_copy(path, assignment.name) if is_own else path), content
-            )
+            place = own_copy(path, assignment.name) if is_own else path
+            write_whole(course.root / place, content)
         elif is_lesson(path):
             version1.migrate(course)
 

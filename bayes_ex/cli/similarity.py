@@ -48,7 +48,7 @@ def similarity(assignment: str, against: tuple[Path, ...]) -> None:
 
 def load_comparison() -> None:
     """Import what `mention_similarity` needs, which takes longer than comparing a small class."""
-    importlib.import_module("..similarity.comparison", __package__)
+    importlib.import_module("bayes_ex.similarity.comparison")
 
 
 def mention_similarity(book: "Gradebook", assignment: str, graded: int) -> None:

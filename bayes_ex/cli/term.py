@@ -43,14 +43,16 @@ def update(assignments: tuple[str, ...], handed_out: str | None, preview: bool) 
         held = {*course_update.in_use(course), *_typed_names(course, handed_out or "")} - named
         found = course_update.plan(course, held)
         unknown = [name for name in found.reissued if name not in named]
-        if unknown and handed_out is None and not preview:
+        is_unsure = bool(unknown) and handed_out is None
+        if is_unsure and not preview:
             held |= _typed_names(course, _ask_handed_out(unknown)) - named
             found = course_update.plan(course, held)
         left = [name for name in course_update.plan(course).changed if name in held] if held else []
         backup = None if preview else course_update.apply(course, found)
     _show(course, found, left)
     if preview and (found.changes or found.clashes):
-        click.echo("\nNothing was written.")
+        asks = " `update` will first ask what students have, and leave that as it is."
+        click.echo(f"\nNothing was written.{asks if is_unsure else ''}")
     elif backup and backup.exists():
         click.echo(f"\nWhat was replaced, and any clashes, are kept in {course.shown(backup)}.")
     if found.changes and not preview:
