@@ -27,7 +27,7 @@ NONE = "none"
 )
 @click.option("--preview", is_flag=True, help="Show what would change, and write nothing.")
 def update(assignments: tuple[str, ...], handed_out: str | None, preview: bool) -> None:
-    """Merge this version's fixes and new assignments into the course.
+    """Merge in this version's fixes and new assignments.
 
     An assignment that students already have stays as it is, unless you give it as ASSIGNMENT.
     """
