@@ -1,6 +1,7 @@
 """The command `grade`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,7 +9,6 @@ import click
 from ..results import Status
 from ..terminal import inert, listed, table
 from .notices import announce_new_rules
-from .open_course import open_course
 from .preview import show_preview
 from .similarity import load_comparison, mention_similarity
 
@@ -40,12 +40,20 @@ def grade(
     new_secret: bool,
 ) -> None:
     """Grade new and changed submissions, and write feedback."""
-    from ..gradebook.students import submitter_named
-    from ..workflow import batch
-    from ..workflow.confinement import wants_confinement
+    from ..course import Course
+    from ..workflow.confinement import early_sandbox, wants_confinement
 
-    pool = batch.Workers(workers, scheduler, unconfined)
-    with open_course(assignment, read_only=preview) as (book, name):
+    course = Course.open()
+    name = course.assignment(assignment)
+    with ExitStack() as stack:
+        if not (preview or scheduler):
+            stack.enter_context(early_sandbox(course, name, unconfined))
+        from ..gradebook import Gradebook
+        from ..gradebook.students import submitter_named
+        from ..workflow import batch
+
+        book = stack.enter_context(Gradebook(course, read_only=preview))
+        pool = batch.Workers(workers, scheduler, unconfined)
         students = tuple(submitter_named(book, name, typed) for typed in students)
         request = batch.GradeRequest(name, students, force, new_secret, pool)
         announce_new_rules(book, name)

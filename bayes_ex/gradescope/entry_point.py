@@ -14,7 +14,8 @@ from ..results import GradedNotebook, Result
 from ..sandbox import ConfinementMode
 from ..workflow.confinement import best_confinement
 from ..workflow.secret import seed_for
-from ..workflow.worker import WorkerConfig, close_graders, grade_submission
+from ..workflow.worker import close_graders, grade_submission
+from ..workflow.worker_config import WorkerConfig
 
 NOBODY = 65534
 PRIVATE = ("source", "results", "submission", "submission_metadata.json")

@@ -11,12 +11,11 @@ from ..notebooks.template import SourceCell, Template
 from ..questions import Key
 from ..sandbox import Cell, Opening, Setup
 from ..sandbox.jobs import MODULE_SUFFIXES
+from ..sandbox.libraries import to_rehearse
 
 # Libraries that are safe to import before forking. Each child imports any other for itself.
 PRELOADED = {KIT, "ipywidgets", "matplotlib", "numpy", "pandas", "pytest", "scipy", "seaborn"}
 PRELOADED |= {"sklearn", "statsmodels", "sympy"}
-# A library is rehearsed if the assignment's code has one of these signs of it.
-SIGNS = {"scipy.stats": r"stats|import scipy\b(?!\.)", "matplotlib": "plot|pylab|seaborn|hist"}
 # An opening may import only these, so it has no plain way to the clock, the process or the id.
 IN_AN_OPENING = (PRELOADED - {KIT, "ipywidgets"}) | {"collections", "csv", "itertools", "json"}
 IN_AN_OPENING |= {"math", "re", "warnings"}
@@ -29,8 +28,6 @@ def sandbox_setup(
     assignment: Assignment, key: Key, hidden: Sequence[str], confined: bool, user: int | None
 ) -> Setup:
     code = "\n".join(student_code(assignment.templates, assignment.files))
-    # Students of a course with a key may use any of its mathematics, whatever the model answers do.
-    rehearsed = [name for name, sign in SIGNS.items() if key.questions or re.search(sign, code)]
     return Setup(
         kit_files(assignment.modules),
         _imports(assignment.templates) + key.warm_up,
@@ -38,7 +35,7 @@ def sandbox_setup(
         confined,
         user,
         assignment.shared,
-        tuple(rehearsed),
+        to_rehearse(code, bool(key.questions)),
         _opening(assignment),
     )
 

@@ -105,11 +105,11 @@ def personal_scope(course: Course, name: str) -> str:
     return f"{course.course_id}/{course.setting(name, 'term') or ''}/{name}" if is_personal else ""
 
 
-def supplied_files(course: Course, name: str) -> dict[str, bytes]:
+def supplied_files(course: Course, name: str, named: str = "*") -> dict[str, bytes]:
     """Read the files that stand beside an assignment's source notebooks, by their paths there."""
     folder = course.folder("source", name)
     ignored = [*course.config.CourseDirectory.ignore, "*.ipynb", KIT]
-    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob(named)) if path.is_file())
     return {
         path.as_posix(): (folder / path).read_bytes()
         for path in paths
@@ -125,12 +125,17 @@ def student_code(templates: Iterable[Template], files: Files) -> Iterator[str]:
 
 def used_modules(course: Course, name: str) -> dict[str, bytes]:
     """Return the lessons and shared key modules that marks rest on, without needing nbgrader."""
-    code = list(student_code((), supplied_files(course, name)))
+    return _imported(course, name, source_code(course, name), read_modules(course, name))
+
+
+def source_code(course: Course, name: str) -> list[str]:
+    """Return what `student_code` does, straight from the source and before it is checked."""
+    code = list(student_code((), supplied_files(course, name, "*.py")))
     for path in _sources(course, name):
         with suppress(OSError, ValueError, LookupError, TypeError):  # releasing it reports that
             cells = json.loads(path.read_bytes())["cells"]
             code += ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    return _imported(course, name, code, read_modules(course, name))
+    return code
 
 
 def _sources(course: Course, name: str) -> list[Path]:

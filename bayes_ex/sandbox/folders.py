@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-SETTINGS = "settings"  # the file in the root that the fork server starts from
+FIRST_STAGE, SECOND_STAGE = "first-stage", "second-stage"  # the server's settings, in the root
 BLOCK = 4096  # the least that an entry is charged, so that empty files count too
 
 

@@ -8,17 +8,18 @@ import signal
 import socket
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+import psutil
+
 from . import protocol
-from .child.fonts import load_fonts
 from .confinement import ConfinementMode, paths
-from .folders import SETTINGS, SandboxFolders, remove
-from .jobs import CannotConfine, Opening
-from .warm_cache import kept_cache
+from .folders import FIRST_STAGE, SECOND_STAGE, SandboxFolders, remove
+from .jobs import CannotConfine, Setup
+from .warm_cache import kept_cache, kept_fonts
 
 if TYPE_CHECKING:
     from .child.step_runner import StepRunner
@@ -27,25 +28,19 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.2  # between looks at whether the grader is alive
 
 
-def main(root: str, descriptor: str, grader: str) -> NoReturn:
+def main(root: str, descriptor: str, parent: str) -> NoReturn:
     with socket.socket(fileno=int(descriptor)) as inherited:
         channel = inherited.dup()  # with a number low enough for select(), and closed on exec
-    folders, settings = pickle.loads(Path(root, SETTINGS).read_bytes())
-    server = ForkServer(folders, channel, int(grader))
+    server = ForkServer(SandboxFolders(Path(root), {}), channel, int(parent))
     try:
-        server.serve(settings)
+        server.serve()
     except (EOFError, ConnectionError):
         pass
     except CannotConfine as error:
         server.answer((True, str(error)))
     except BaseException as error:
         cause = traceback.format_exception_only(error)[-1].strip()
-        server.answer(
-            (
-                False,
-                f"The sandbox could not start: {cause}",
-            )
-        )
+        server.answer((False, f"The sandbox could not start: {cause}"))
     finally:
         server.reap()
         remove(server.folders.root)
@@ -53,15 +48,18 @@ def main(root: str, descriptor: str, grader: str) -> NoReturn:
 
 
 class ForkServer:
-    def __init__(self, folders: SandboxFolders, channel: socket.socket, grader: int) -> None:
-        self.folders, self.channel, self.grader = folders, channel, grader
+    def __init__(self, folders: SandboxFolders, channel: socket.socket, parent: int) -> None:
+        self.folders, self.channel = folders, channel
+        self.parent = self.grader = parent  # a forked worker may become the grader
         self.group = 0  # the running child's process id, which is also its group's
         self.confine: Callable[[], None] = lambda: None
         self.broker: CallBroker | None = None
 
-    def serve(self, settings: dict[str, Any]) -> NoReturn:
-        gc.disable()  # nearly all that the warm-up makes will stay
-        runner = self.warm_up(**settings)
+    def serve(self) -> NoReturn:
+        runner = self.import_libraries(*self.settings(FIRST_STAGE))
+        self.next_request()
+        self.folders, setup, mode, self.grader = self.settings(SECOND_STAGE)
+        self.warm_up(runner, setup, mode)
         gc.freeze()  # or a child's first collection would copy every page
         gc.enable()
         self.answer([*sys.path, sys.prefix, sys.base_prefix])
@@ -70,54 +68,55 @@ class ForkServer:
             is_fork = request == protocol.ServerCommand.FORK
             self.answer(self.fork(runner, *descriptors) if is_fork else self.reap())
 
-    def warm_up(
-        self,
-        code: str,
-        rehearsed: Sequence[str],
-        opening: Opening | None,
-        hidden: list[Path],
-        mode: ConfinementMode,
-        user: int | None,
-        cache: Path,
-    ) -> "StepRunner":
-        hidden = [*hidden, *paths.package_folders()]
-        sys.path[:] = [str(self.folders.library), *paths.importable(hidden)]
-        if confined := mode != ConfinementMode.NONE:
+    def settings(self, stage: str) -> Any:
+        return pickle.loads((self.folders.root / stage).read_bytes())
+
+    def import_libraries(self, setup: Setup, hidden: list[Path], cache: Path) -> "StepRunner":
+        """Do the part of the warm-up that needs to know nothing of the assignment."""
+        self.hidden, self.cache = [*hidden, *paths.package_folders()], cache
+        sys.path[:] = paths.importable(self.hidden)
+        if setup.confined:
             from .confinement import file_shims, process_shims
-            from .confinement.linux import Confinement
 
-            shims = file_shims.FileShims(self.folders)
+            self.shims = file_shims.FileShims(self.folders)
             process_shims.install()
-        load_fonts(cache)
-        from .child.step_runner import StepRunner
-
         if sys.platform == "linux":
             import pyprctl
 
             with suppress(OSError):  # gVisor refuses, and then init reaps the orphans
                 pyprctl.set_child_subreaper(True)
+        from .child.step_runner import StepRunner
+
+        with kept_fonts(cache):
+            return StepRunner(setup.rehearsed)
+
+    def warm_up(self, runner: "StepRunner", setup: Setup, mode: ConfinementMode) -> None:
+        if setup.confined:
+            from .confinement.linux import Confinement
+        folders, hidden = self.folders, self.hidden
         _hide_package()
-        with kept_cache(self.folders.home / ".cache", cache, code):
-            runner = StepRunner(self.folders, code, rehearsed, user)
-        if opening:
-            runner.run_opening(opening, paths.readable(hidden, self.folders.shared.values()))
-        if confined:
-            confinement = Confinement(self.folders, hidden, mode, has_user=user is not None)
+        sys.path.insert(0, str(folders.library))
+        os.chdir(folders.work)
+        with kept_cache(folders.home / ".cache", self.cache, setup.warm_up):
+            runner.warm_up(folders, setup.warm_up, setup.user)
+        if setup.opening:
+            runner.run_opening(setup.opening, paths.readable(hidden, folders.shared.values()))
+        if setup.confined:
+            confinement = Confinement(folders, hidden, mode, has_user=setup.user is not None)
 
             def confine() -> None:
                 confinement.enter()
-                shims.is_on = True
+                self.shims.is_on = True
 
             self.confine, self.broker = confine, confinement.broker
         os.chdir("/")
-        self.folders.home.rename(self.folders.warm_home)
-        self.folders.clear()
-        return runner
+        folders.home.rename(folders.warm_home)
+        folders.clear()
 
     def next_request(self) -> tuple[bytes, list[int]]:
         sources: list[Any] = [self.channel, self.broker] if self.broker else [self.channel]
         # A forked copy of the grader may hold the channel open after the grader has died.
-        while os.getppid() == self.grader:
+        while os.getppid() == self.parent and psutil.pid_exists(self.grader):
             ready, _, _ = select.select(sources, [], [], POLL_SECONDS)
             if self.channel in ready:
                 request, descriptors, _, _ = socket.recv_fds(self.channel, 1, 1)

@@ -42,8 +42,13 @@ class Setup:
     # appears, relative to the working folder, such as "../../../data"; each value is its real path.
     shared: Mapping[str, str] = field(default_factory=dict)
     # The slow libraries that are imported and tried out beforehand. A child can import the others.
-    rehearsed: Sequence[str] = ("scipy.stats", "matplotlib")
+    rehearsed: Sequence[str] = ("matplotlib", "scipy.stats")
     opening: Opening | None = None
+
+    @property
+    def first_stage(self) -> "Setup":
+        """The part that a server needs to import its libraries, before it is told the rest."""
+        return Setup(hidden=tuple(self.hidden), confined=self.confined, rehearsed=self.rehearsed)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ ENDLESS = "It ran out of time: a `while` loop in it has no way to end."
 
 
 class ServerCommand(bytes, Enum):
+    SET_UP = b"s"
     FORK = b"f"
     REAP = b"r"
 

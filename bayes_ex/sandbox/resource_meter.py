@@ -16,6 +16,7 @@ from .folders import SandboxFolders
 MB = 2**20
 TICK = 0.05  # seconds between readings
 RESERVE_MB = 1024  # address space for thread stacks and libraries, which is mostly never touched
+FASTEST_WRITING = 5000 * MB  # a second
 PAUSE_ABOVE = 6  # processes
 BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
@@ -26,6 +27,7 @@ class ResourceMeter:
         self._folders, self._limits = folders, limits
         self._memory_at_start = self._leader.memory_info()
         self._disk_allowed = folders.bytes_used(float("inf")) + limits.disk_mb * MB
+        self._disk_due = time.monotonic() + limits.disk_mb * MB / FASTEST_WRITING
         self._members = [self._leader]
         self.tasks, self._used = 1, 0.0
         self.start_step()
@@ -67,7 +69,7 @@ class ResourceMeter:
                 return crowded
             if self._too_much_memory():
                 return f"It used more than {limits.memory_mb} MB of memory."
-            if self._too_much_disk():
+            if (thorough or time.monotonic() > self._disk_due) and self._too_much_disk():
                 return f"It wrote more than {limits.disk_mb} MB to disk."
         return ""
 
@@ -82,9 +84,13 @@ class ResourceMeter:
             self._used = sum(map(_processor_seconds, self._members))
 
     def _too_much_disk(self) -> bool:
+        """Measure the disk, and note how soon the room that is left could be filled."""
+        now = time.monotonic()
         deleted = dict(file for member in self._members for file in _deleted_files(member))
         named = self._folders.bytes_used(self._disk_allowed)
-        return named + sum(deleted.values()) > self._disk_allowed
+        room = self._disk_allowed - named - sum(deleted.values())
+        self._disk_due = now + room / FASTEST_WRITING
+        return room < 0
 
     def _too_much_memory(self) -> bool:
         limit, start = self._limits.memory_mb * MB, self._memory_at_start

@@ -9,8 +9,9 @@ from typing import Any, Self
 
 from .confinement import ConfinementMode, check_confinement
 from .job_runner import JobRunner, StepResult
-from .jobs import Cell, Job, Opening, SandboxError, Setup, SlowStep, Variants
-from .server_process import ServerDied, ServerProcess
+from .jobs import Cell, Job, SandboxError, Setup, SlowStep, Variants
+from .libraries import imports_matplotlib
+from .server_process import ServerDied, ServerProcess, start_server
 
 
 class Sandbox:
@@ -19,9 +20,12 @@ class Sandbox:
     def __init__(self, setup: Setup) -> None:
         self._mode = check_confinement() if setup.confined else ConfinementMode.NONE
         self._setup, self._patience = setup, inf
-        # One server may have run the opening. The other starts when a job first does not fit it.
+        # The tailored server may have run the opening, and may lack matplotlib. The general one
+        # starts when a job first does not fit it.
+        rehearsed = tuple(sorted({*setup.rehearsed, "matplotlib"}))
+        self._general = replace(setup, opening=None, rehearsed=rehearsed)
         self._servers: dict[bool, ServerProcess] = {}
-        self._started(is_opened=bool(setup.opening))
+        self._started(is_tailored=True)
 
     @contextmanager
     def impatient(self, seconds: float) -> Iterator[None]:
@@ -59,10 +63,10 @@ class Sandbox:
 
     @contextmanager
     def _runner(self, job: Job) -> Iterator[JobRunner]:
-        opening = self._opening_for(job)
-        if opening:  # the server has these files
+        is_tailored = self._fits_tailored(job)
+        if is_tailored and (opening := self._setup.opening):  # the server has these files
             job = replace(job, files={n: d for n, d in job.files.items() if n not in opening.files})
-        server = self._started(is_opened=bool(opening))
+        server = self._started(is_tailored)
         try:
             yield JobRunner(server, job, self._patience)
         except SlowStep:
@@ -73,24 +77,27 @@ class Sandbox:
                 raise SandboxError(f"The sandbox could not run the notebook: {error}") from error
             raise
 
-    def _started(self, is_opened: bool) -> ServerProcess:
-        if is_opened not in self._servers:
-            setup = self._setup if is_opened else replace(self._setup, opening=None)
-            self._servers[is_opened] = ServerProcess(setup, self._mode)
-        return self._servers[is_opened]
+    def _started(self, is_tailored: bool) -> ServerProcess:
+        if is_tailored not in self._servers:
+            setup = self._setup if is_tailored else self._general
+            self._servers[is_tailored] = start_server(setup, self._mode)
+        return self._servers[is_tailored]
 
-    def _opening_for(self, job: Job) -> Opening | None:
-        """Return the opening if it fits the job, and its server could run it."""
-        if not (self._setup.opening and self._setup.opening.fits(job)):
-            return None
-        server = self._started(is_opened=True)
+    def _fits_tailored(self, job: Job) -> bool:
+        """Tell whether the job suits the libraries and the opening of the first server."""
+        if "matplotlib" not in self._setup.rehearsed and imports_matplotlib(job):
+            return False
+        if not (opening := self._setup.opening):
+            return True
+        if not opening.fits(job):
+            return False
         try:
-            server.library_paths()
-        except SandboxError as error:  # if it is not the opening's fault, the other server has it
+            self._started(is_tailored=True).library_paths()
+        except SandboxError as error:  # if it is not the opening's fault, the next server has it
             logging.getLogger(__name__).debug("each child runs the first cells: %s", error)
             self._servers.pop(True).close()
             self._setup = replace(self._setup, opening=None)
-        return self._setup.opening
+        return True
 
     def close(self) -> None:
         while self._servers:

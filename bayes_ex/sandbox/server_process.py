@@ -10,19 +10,21 @@ import subprocess
 import sys
 import tempfile
 import weakref
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from . import protocol
 from .confinement import ConfinementMode, users
-from .folders import SETTINGS, SandboxFolders, remove, write_files
+from .folders import FIRST_STAGE, SECOND_STAGE, SandboxFolders, remove, write_files
 from .jobs import CannotConfine, SandboxError, Setup
 
 # The package is found by its place, so the server needs neither our sys.path nor our folder.
 START = """
-import sys
+import gc, sys
+gc.disable()  # nearly all that the warm-up makes will stay
 sys.path.insert(0, sys.argv[1])
 import bayes_ex
 del sys.path[0]
@@ -30,6 +32,9 @@ from bayes_ex.sandbox.fork_server import main
 main(*sys.argv[2:])
 """
 ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
+EXIT_SECONDS = 5
+
+Process = subprocess.Popen[bytes]
 
 
 class ServerDied(SandboxError):
@@ -37,30 +42,45 @@ class ServerDied(SandboxError):
 
 
 class ServerProcess:
-    """The grader's handle on a running fork server."""
+    """The grader's handle on a fork server, which imports its libraries until it is `set_up`."""
 
-    def __init__(self, setup: Setup, mode: ConfinementMode) -> None:
-        self._claim = None
+    def __init__(self, first_stage: Setup) -> None:
+        self.first_stage = first_stage
+        self._claim: tuple[int, socket.socket] | None = None
+        self._child: list[int] = []
+        self._library_paths: list[str] | None = None
+        with _starting(), ExitStack() as undo:
+            self.folders = SandboxFolders(Path(tempfile.mkdtemp(prefix="bayes-ex-")).resolve(), {})
+            undo.callback(remove, self.folders.root)
+            self._channel, theirs = socket.socketpair()
+            with theirs:
+                self._process = _start(self.folders, first_stage, theirs)
+            undo.pop_all()
+        self._own()
+
+    def _own(self) -> None:
+        parts = os.getpid(), self._process, self._channel, self._child, self.folders.root
+        self._stop = weakref.finalize(self, _stop, *parts)
+
+    def take(self) -> bool:
+        """Take the server for this process, unless another that inherited it has done so."""
+        try:
+            self.folders.library.mkdir()
+        except OSError:
+            return False
+        self._stop.detach()
+        self._own()
+        return True
+
+    def set_up(self, setup: Setup, mode: ConfinementMode) -> None:
         if mode == ConfinementMode.SEPARATE_USER and setup.user is None:
             self._claim = users.claim_user()  # each server's own, so that workers stay apart
             setup = replace(setup, user=self._claim[0])
-        try:
-            with ExitStack() as undo:
-                root = Path(tempfile.mkdtemp(prefix="bayes-ex-")).resolve()
-                self.folders = SandboxFolders(root, dict(setup.shared))
-                undo.callback(remove, self.folders.root)
-                _prepare(self.folders, setup, mode)
-                self._channel, theirs = socket.socketpair()
-                with theirs:
-                    self._process = _start(self.folders, theirs)
-                undo.pop_all()
-        except OSError as error:
-            raise SandboxError(f"The sandbox could not start: {error}") from error
-        self._child: list[int] = []
-        self._library_paths: list[str] | None = None
-        self._stop = weakref.finalize(
-            self, _stop, os.getpid(), self._process, self._channel, self._child, self.folders
-        )
+        self.folders = SandboxFolders(self.folders.root, dict(setup.shared))
+        with _starting():
+            _write_second_stage(self.folders, setup, mode)
+        with suppress(ConnectionError):
+            self._channel.sendall(protocol.ServerCommand.SET_UP)
 
     def close(self) -> None:
         self._stop()
@@ -113,31 +133,56 @@ class ServerProcess:
         return ""
 
 
-def _prepare(folders: SandboxFolders, setup: Setup, mode: ConfinementMode) -> None:
-    for folder in (folders.library, folders.home, folders.tmp, folders.work):
-        folder.mkdir(parents=True)
+_early: list[ServerProcess] = []
+
+
+@contextmanager
+def head_start(first_stage: Setup) -> Iterator[None]:
+    """Start a server now, for the first sandbox that this process or a fork of it makes."""
+    with suppress(SandboxError):  # that sandbox will meet it too, and say so
+        _early.append(ServerProcess(first_stage))
+    try:
+        yield
+    finally:
+        while _early:
+            _early.pop().close()
+
+
+def start_server(setup: Setup, mode: ConfinementMode) -> ServerProcess:
+    early = (each for each in _early if each.first_stage == setup.first_stage and each.take())
+    server = next(early, None) or ServerProcess(setup.first_stage)
+    server.set_up(setup, mode)
+    return server
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SandboxError(f"The sandbox could not start: {error}") from error
+
+
+def _write_second_stage(folders: SandboxFolders, setup: Setup, mode: ConfinementMode) -> None:
+    for folder in (folders.library, folders.work):
+        folder.mkdir(parents=True, exist_ok=True)
     write_files(folders.library, setup.library)
     if setup.user is not None:  # the course is closed to that user, with the data that it holds
         folders.shared = {
             place: str(shutil.copytree(folder, folders.library / f"shared-{number}"))
             for number, (place, folder) in enumerate(setup.shared.items())
         }
+    settings = folders, replace(setup, library={}), mode, os.getpid()
+    (folders.root / SECOND_STAGE).write_bytes(pickle.dumps(settings))
+
+
+def _start(folders: SandboxFolders, setup: Setup, channel: socket.socket) -> Process:
+    for folder in (folders.home, folders.tmp, folders.work):
+        folder.mkdir(parents=True)
+    hidden = [Path(folder).resolve() for folder in setup.hidden]
     cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
-    settings = {
-        "code": setup.warm_up,
-        "opening": setup.opening,
-        "rehearsed": setup.rehearsed,
-        "hidden": [Path(folder).resolve() for folder in setup.hidden],
-        "mode": mode,
-        "user": setup.user,
-        "cache": cache / "bayes-ex",
-    }
-    (folders.root / SETTINGS).write_bytes(pickle.dumps((folders, settings)))
-
-
-def _start(folders: SandboxFolders, channel: socket.socket) -> subprocess.Popen[bytes]:
-    holder = Path(__file__).parents[2]
-    arguments = [holder, folders.root, channel.fileno(), os.getpid()]
+    (folders.root / FIRST_STAGE).write_bytes(pickle.dumps((setup, hidden, cache / "bayes-ex")))
+    arguments = [Path(__file__).parents[2], folders.root, channel.fileno(), os.getpid()]
     with folders.log.open("wb") as log:
         return subprocess.Popen(
             [sys.executable, "-P", "-c", START, *map(str, arguments)],
@@ -179,23 +224,26 @@ def _environment(folders: SandboxFolders) -> dict[str, str]:
 
 
 def _stop(
-    grader: int,
-    process: subprocess.Popen[bytes],
-    channel: socket.socket,
-    child: list[int],
-    folders: SandboxFolders,
+    grader: int, process: Process, channel: socket.socket, child: list[int], root: Path
 ) -> None:
     if os.getpid() != grader:
         return  # a forked copy of the grader is ending
     if child:  # the server reaps it if it can
         with suppress(OSError):
             os.killpg(child[0], signal.SIGKILL)
-        with suppress(OSError, subprocess.TimeoutExpired):
-            channel.shutdown(socket.SHUT_RDWR)
-            process.wait(5)
-    if process.poll() is None:
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+        _await_exit(channel)
+    with suppress(OSError):  # its id stays its own until its parent has waited for it
+        os.killpg(process.pid, signal.SIGKILL)
+    _await_exit(channel)
+    process.wait()  # this returns at once if the server had a head start in another process
     channel.close()
-    remove(folders.root)
+    remove(root)
+
+
+def _await_exit(channel: socket.socket) -> None:
+    """Tell the server to end, and wait until its end of the channel has closed."""
+    with suppress(OSError):
+        channel.shutdown(socket.SHUT_WR)
+        channel.settimeout(EXIT_SECONDS)
+        while channel.recv(2**16):
+            pass

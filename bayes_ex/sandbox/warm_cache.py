@@ -1,10 +1,11 @@
-"""Keeps what a warm-up leaves in ~/.cache, such as compiled code, for its next run.
+"""What a warm-up leaves in its home, such as compiled code, is kept for its next run.
 
-The archive is written before any submission is read, and confined code cannot reach it.
+The store is written before any submission is read, and confined code cannot reach it.
 """
 
 import hashlib
 import os
+import shutil
 import sys
 import tarfile
 from collections.abc import Iterator
@@ -33,3 +34,19 @@ def kept_cache(folder: Path, store: Path, warm_up: str) -> Iterator[None]:
             with tarfile.open(part, "w") as fresh:
                 fresh.add(folder, ".")
             part.replace(archive)
+
+
+@contextmanager
+def kept_fonts(store: Path) -> Iterator[None]:
+    """Keep matplotlib's list of fonts, since finding them can take seconds."""
+    folder = Path(os.environ["MPLCONFIGDIR"])
+    folder.mkdir()
+    with suppress(OSError):
+        for kept in store.glob("fontlist-*.json"):
+            shutil.copy(kept, folder)
+    yield
+    with suppress(OSError):
+        for made in folder.glob("fontlist-*.json"):
+            if not (store / made.name).exists():
+                store.mkdir(parents=True, exist_ok=True)
+                Path(shutil.copy(made, store / f"{os.getpid()}.part")).replace(store / made.name)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..notebooks.discovery import Snapshot
-from .worker import WorkerConfig
+from .worker_config import WorkerConfig
 
 Chore = Callable[[], object]  # work that is best done while the first results are awaited
 

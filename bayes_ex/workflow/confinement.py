@@ -1,9 +1,14 @@
 """This decides whether a run's workers confine students' code, and which folders they hide."""
 
+from contextlib import AbstractContextManager
+
 from ..course import STEPS, Course
-from ..notebooks.assignment import Assignment
-from ..sandbox import CannotConfine, ConfinementMode, check_confinement
-from .worker import WorkerConfig, cannot_confine
+from ..errors import UserError
+from ..notebooks.assignment import Assignment, source_code
+from ..sandbox import CannotConfine, ConfinementMode, Setup, check_confinement
+from ..sandbox.libraries import to_rehearse
+from ..sandbox.server_process import head_start
+from .worker_config import WorkerConfig
 
 
 def worker_config(
@@ -11,6 +16,13 @@ def worker_config(
 ) -> WorkerConfig:
     confined = wants_confinement(course, assignment.name, unconfined)
     return WorkerConfig(run_id, assignment, hidden_folders(course), confined)
+
+
+def early_sandbox(course: Course, name: str, unconfined: bool) -> AbstractContextManager[None]:
+    """Have a sandbox import its libraries on another core, while this process gets ready."""
+    rehearsed = to_rehearse("\n".join(source_code(course, name)), course.key(name).exists())
+    confined = wants_confinement(course, name, unconfined)
+    return head_start(Setup(hidden=hidden_folders(course), confined=confined, rehearsed=rehearsed))
 
 
 def wants_confinement(course: Course, assignment: str, unconfined: bool) -> bool:
@@ -33,6 +45,13 @@ def require_confinement(config: WorkerConfig) -> None:
             check_confinement()
         except CannotConfine as error:
             raise cannot_confine(error) from error
+
+
+def cannot_confine(cause: CannotConfine) -> UserError:
+    return UserError(
+        f"This system cannot confine students' code. {str(cause).rstrip('.')}. Otherwise, pass "
+        "--unconfined to let that code do whatever you can."
+    )
 
 
 def best_confinement() -> ConfinementMode:

@@ -10,27 +10,15 @@ from math import inf
 from .. import __version__
 from ..errors import UserError
 from ..grading.grader import Grader, ungraded
-from ..notebooks.assignment import Assignment
 from ..notebooks.discovery import Snapshot
 from ..pages.formgrader_notebook import sanitise
 from ..results import Flag, GradedNotebook
 from ..sandbox import CannotConfine, Cell, Job, SandboxError, SlowStep
+from .confinement import cannot_confine
+from .worker_config import WorkerConfig
 
 PATIENCE = 1 / 6  # the share of the time limit after which a submission waits for the others
 LEAST_PATIENCE = 2  # seconds
-
-
-@dataclass(frozen=True)
-class WorkerConfig:
-    """All the submissions of one run share this."""
-
-    run_id: str
-    assignment: Assignment
-    hidden: tuple[str, ...]
-    confined: bool
-    user: int | None = None  # whom students' code runs as, if not ourselves
-    version: str = __version__
-    shared_state: str = ""  # a warm grader may hold shared data, and is replaced if this changes
 
 
 @dataclass(frozen=True)
@@ -111,10 +99,3 @@ def close_graders(run_id: str) -> None:
     for key in [key for key in _idle if key[0] == run_id]:
         for _, grader in _idle.pop(key):
             grader.sandbox.close()
-
-
-def cannot_confine(cause: CannotConfine) -> UserError:
-    return UserError(
-        f"This system cannot confine students' code. {str(cause).rstrip('.')}. Otherwise, pass "
-        "--unconfined to let that code do whatever you can."
-    )

@@ -11,11 +11,11 @@ from bayes_ex.sandbox import Cell, Job, Sandbox, Setup, server_process
 COLD_START = server_process.START.replace(
     "main(*",
     "import bayes_ex.sandbox.fork_server as server\n"
-    "def load_fonts(cache, load=server.load_fonts):\n"
-    "    load(cache)\n"
+    "def kept_fonts(cache, kept=server.kept_fonts):\n"
     "    from bayes_ex.sandbox.child import step_runner\n"
     "    step_runner.REHEARSAL = ()\n"
-    "server.load_fonts = load_fonts\n"
+    "    return kept(cache)\n"
+    "server.kept_fonts = kept_fonts\n"
     "main(*",
 )
 WARM_UP = """

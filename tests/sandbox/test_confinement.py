@@ -119,7 +119,7 @@ def test_files_can_be_moved_between_folders(attempt):
 
 
 def test_a_program_cannot_change_the_mode_or_times_of_a_readable_file(run, sandbox):
-    file = sandbox._servers[False].folders.library / "bayes_kit/__init__.py"
+    file = sandbox._servers[True].folders.library / "bayes_kit/__init__.py"
     before = file.stat()
     code = f"import os\nos.utime(os.open('{file}', os.O_RDONLY))"
     run(f"!ln -s {file} link; chmod 777 link {file}; touch -c link", code)

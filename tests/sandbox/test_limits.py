@@ -212,7 +212,7 @@ def test_a_slow_function_keeps_its_replies_on_the_small_inputs(run):
 
 
 def test_an_impatient_sandbox_gives_up_a_slow_job_and_stays_warm(sandbox, run):
-    server = sandbox._servers[False]
+    server = sandbox._servers[True]
     with pytest.raises(SlowStep), sandbox.impatient(0.05):
         sandbox.run(Job([Cell(f"{IMPORTS}\n{SPIN}")], limits=Limits(seconds=9)))
-    assert not run(busy(0.2))[0].stopped and sandbox._servers[False] is server
+    assert not run(busy(0.2))[0].stopped and sandbox._servers[True] is server

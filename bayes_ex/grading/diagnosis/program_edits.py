@@ -25,7 +25,8 @@ LIKENESS = 0.6  # how much cheaper an edit is for each way in which it nears the
 class ProgramEdits:
     """Makes the edits to one student's program, and to the programs that come of editing it."""
 
-    def __init__(self, program: Program, model: Program, outside: Set[str]) -> None:
+    def __init__(self, program: Program, model: Program, outside: Set[str], guesses: bool) -> None:
+        self._guesses = guesses  # whether edits that only the cases could confirm are wanted
         outside = {*outside, *(line.function for line in program)}
         outside |= set(variables((line for line in program if not line.function), ast.Store))
         self._scopes = {
@@ -53,19 +54,20 @@ class ProgramEdits:
                 edits += self._within_line(line)
             is_raiser = index + 1 == raised_at
             found += [edit._replace(cost=edit.cost - 1.5) for edit in edits] if is_raiser else edits
-        return sorted(found, key=lambda edit: edit.cost)
+        wanted = (edit for edit in found if self._guesses or not edit.is_guess)
+        return sorted(wanted, key=lambda edit: edit.cost)
 
     def _within_line(self, line: Line) -> list[Edit]:
         if line not in self._inside:
             scope, edits = self._scopes[line.function], []
             before = scope.likeness(line.text)
             for cost, kind, text, part in self._rewrites(line, scope):
+                is_models = kind not in BORROWED and scope.is_models(text)
+                if not (self._guesses or is_models or kind.is_habit):
+                    continue  # before the costly part
                 if kind not in (Kind.EXPRESSION, Kind.CONDITION):
                     cost -= LIKENESS * min(max(scope.likeness(text) - before, -1), 3)
-                new, is_models = (
-                    line._replace(text=text),
-                    kind not in BORROWED and scope.is_models(text),
-                )
+                new = line._replace(text=text)
                 edits.append(Edit(cost, kind, (line,), (new,), line, part, is_models))
             self._inside[line] = edits
         return self._inside[line]

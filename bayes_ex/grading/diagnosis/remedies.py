@@ -42,8 +42,9 @@ def find_remedy(
     """Search for a remedy of an answer that gave this `error` in grading, or none."""
     assert code.program
     program = _unrounded(code.program) if code.check.keyed else code.program
-    edits = ProgramEdits(program, tuple(line for line in code.model if line.quote), code.outside)
-    is_hopeless = not examiner.most_guesses and all(e.is_guess for e in edits.of(program, set(), 0))
+    model = tuple(line for line in code.model if line.quote)
+    edits = ProgramEdits(program, model, code.outside, guesses=bool(examiner.most_guesses))
+    is_hopeless = not examiner.most_guesses and not edits.of(program, set(), 0)
     if is_hopeless or not examiner.calibrate(code.model, program):
         return None
     (performance,) = examiner.examine([program])

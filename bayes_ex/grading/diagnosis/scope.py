@@ -11,6 +11,7 @@ from ...notebooks.python_code import dotted
 from .program import NAME, TOKEN, Line, Program, names_in, renamed, statement_in, variables
 
 COMPOUND = (ast.BinOp, ast.Call, ast.Compare, ast.BoolOp, ast.Subscript, ast.UnaryOp, ast.IfExp)
+TARGET = re.compile(r"^(return |\w+ = )")
 MOST_RENAMINGS = 24  # of one piece
 LONGEST_PIECE = 300  # characters
 
@@ -131,11 +132,11 @@ class Scope:
 
 
 def _bare_value(text: str) -> str:
-    return re.sub(r"^(return |\w+ = )", "", text)
+    return TARGET.sub("", text)
 
 
 def _bare(text: str) -> str:
-    return re.sub(r"[() ]", "", _bare_value(text))
+    return _bare_value(text).replace(" ", "").replace("(", "").replace(")", "")
 
 
 def _tree(text: str) -> str:

@@ -11,11 +11,11 @@ from typing import Any
 from IPython.core.async_helpers import get_asyncio_loop
 from IPython.core.displayhook import DisplayHook
 from IPython.core.inputtransformer2 import TransformerManager
-from matplotlib_inline.backend_inline import flush_figures
 
 from . import __builtins__  # noqa: F401
 from .always_equal import RECORDER, ComparedValues
 from .assert_values import NOTE, AssertValues
+from .figures import flush_figures
 from .interrupts import Interrupted
 from .shell import NotebookShell
 from .tamper_check import TamperCheck

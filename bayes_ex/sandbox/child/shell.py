@@ -10,12 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-import matplotlib
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
-from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from ..differences import DifferenceKind
@@ -97,7 +95,6 @@ class NotebookShell(InteractiveShell):
         shell.outputs = OutputCollector()
         sys.stdout, sys.stderr = shell.outputs.streams.values()
         builtins.input = getpass.getpass = shell.answer_input
-        matplotlib.use = lambda *_, **__: None  # the student's window system is not here
         shell.set_hook("show_in_pager", lambda _, data, **__: shell.show_page(data))
         for name in INSTALLERS:
             shell.register_magic_function(shell.refuse_install, magic_name=name)
@@ -128,6 +125,11 @@ class NotebookShell(InteractiveShell):
         )
         return None if error is None else describe(error)
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """Spare most cells the extra compilation by which IPython finds this out."""
+        has_sign = "await" in raw_cell or "async" in raw_cell
+        return has_sign and super().should_run_async(raw_cell, **options)
+
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         error = (exc_tuple or sys.exc_info())[1]
         if error is not None:
@@ -148,10 +150,14 @@ class NotebookShell(InteractiveShell):
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         chosen = super().enable_matplotlib("inline")
-        self.display_formatter.formatters["image/png"].for_type(Figure, self._draw)
+        matplotlib: Any = sys.modules["matplotlib"]
+        matplotlib.use = lambda *_, **__: None  # the student's window system is not here
+        self.display_formatter.formatters["image/png"].for_type(
+            matplotlib.figure.Figure, self._draw
+        )
         return chosen
 
-    def _draw(self, figure: Figure) -> str | None:
+    def _draw(self, figure: Any) -> str | None:
         return as_png(figure) if self.outputs.wants_figure() else None
 
     def system(self, command: str) -> None:

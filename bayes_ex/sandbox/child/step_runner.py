@@ -5,6 +5,7 @@ import pickle
 import resource
 import socket
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext, suppress
@@ -37,9 +38,10 @@ SPARE_TASKS = 1024  # for whatever else the user starts meanwhile
 # Run once in the server, so that no child pays for the first use of anything. A cell that
 # names a library runs only if that one is to be rehearsed.
 REHEARSAL = (
-    ("", "import math, numpy as np, numpy.testing, matplotlib.pyplot as plt"),
-    ("", "%matplotlib inline"),
+    ("", "import math, numpy as np, numpy.testing"),
+    ("matplotlib", "import matplotlib.pyplot as plt\n%matplotlib inline"),
     ("", "print(np.random.default_rng().random(2))\nnp.arange(3.0)"),
+    ("pandas", "import pandas as pd\npd.DataFrame({'a': [0.5], 'b': ['c']})"),
     ("scipy.stats", "from scipy import stats\nprint(stats.beta(2, 3).ppf(0.5))"),
     ("matplotlib", "plt.plot([0, 1], label='a'); plt.hist([0, 1]); plt.title('$p$'); plt.legend()"),
     ("", "raise NotImplementedError"),
@@ -49,10 +51,7 @@ REHEARSAL = (
 class StepRunner:
     """Runs steps in a child. The fork server makes it once, so that every child starts warm."""
 
-    def __init__(
-        self, folders: SandboxFolders, warm_up: str, rehearsed: Sequence[str], user: int | None
-    ) -> None:
-        self._folders, self._user = folders, user
+    def __init__(self, rehearsed: Sequence[str]) -> None:
         self._shell = shell = NotebookShell.start()
         self._interrupted = self._is_endless = False
         sys.setrecursionlimit(3000)  # as in a kernel that has imported an older jedi
@@ -60,9 +59,14 @@ class StepRunner:
         for cell in (cell for library, cell in REHEARSAL if library in ("", *rehearsed)):
             shell.begin(1, MB)
             shell.run(cell)
-        exec(compile(warm_up, "<warm-up>", "exec"), {"__name__": "warm_up"})
+
+    def warm_up(self, folders: SandboxFolders, code: str, user: int | None) -> None:
+        """Run the assignment's own warm-up, and then trust the libraries as it leaves them."""
+        self._folders, self._user, shell = folders, user, self._shell
+        exec(compile(code, "<warm-up>", "exec"), {"__name__": "warm_up"})
         close_figures()
         shell.clear_namespace()
+        tempfile.gettempdir()  # it tries the folder out, once
         self._tamper_check = TamperCheck(shell.user_ns)
         self._tests = AssertTestRunner(shell, self._tamper_check)
         self._supplied: dict[str, bytes] = {}

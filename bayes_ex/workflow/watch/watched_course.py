@@ -15,7 +15,7 @@ from ...notebooks.shared_folders import state_of
 from ...notebooks.template import Template
 from ..confinement import require_confinement, worker_config
 from ..lock import turn
-from ..worker import WorkerConfig
+from ..worker_config import WorkerConfig
 
 
 @dataclass(frozen=True)
