@@ -4,7 +4,7 @@ bayes_kit.project_facts reads the facts beside the student's code. The held-out 
 """
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,17 @@ from typing import Any
 import numpy as np
 
 from bayes_ex import inference
-from bayes_ex.questions import Function, Part, Property, Value, Verdict, Written, forms
+from bayes_ex.questions import (
+    Attempt,
+    Case,
+    Function,
+    Part,
+    Property,
+    Value,
+    Verdict,
+    Written,
+    forms,
+)
 from bayes_ex.results import Status
 from bayes_kit import project_facts as facts
 from bayes_kit import project_numbers as project
@@ -60,12 +70,14 @@ class Open(Property):
         super().__init__(name, form, example, verify=verify, **rest)
         self.doubt = doubt
 
-    def expectation(self, case: Any) -> str:
+    def expectation(self, case: Case) -> str:
         return ""
 
-    def judge(self, *given: Any) -> Verdict:
-        verdict = super().judge(*given)
-        if (found := self._finite(given[1][0])) is None:
+    def judge(
+        self, cases: Sequence[Case], attempts: Sequence[Attempt], carried: Mapping[str, Any] = {}
+    ) -> Verdict:
+        verdict = super().judge(cases, attempts, carried)
+        if (found := self._finite(attempts[0])) is None:
             return replace(verdict, got=verdict.got if verdict.status == Status.ERROR else "")
         if verdict.credit and (doubt := self.doubt(found)):
             return Verdict(Status.UNDECIDED, 0, doubt, got=repr(found))
@@ -420,12 +432,20 @@ def verify_forecasts(found: Any) -> str | None:
     )
 
 
+def doubt_forecasts(found: Any) -> str | None:
+    """The survey is public. A model that is fitted to these very votes still scores 0.09."""
+    is_uncanny = brier(found["forecasts"]) < 0.08
+    return "They score better than a model can, as if the votes were known." if is_uncanny else None
+
+
 forecasts = Open(
     "forecasts",
     facts.forecast_form,
     lambda: {"forecasts": BY_IDEOLOGY, "off_chances": 0},
     verify_forecasts,
+    doubt_forecasts,
     through=facts.forecast_facts,
+    held_out=True,
     checked="That they are the means of your `chances`, and their Brier score on the actual votes.",
 )
 forecasts.slip(

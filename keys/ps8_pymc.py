@@ -4,7 +4,7 @@ PyMC runs only beside the student's code, where bayes_kit.fits turns a model int
 and a fit into a few numbers about its draws.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,6 +15,8 @@ from scipy.special import expit
 from bayes_ex import inference
 from bayes_ex.inference import Beta
 from bayes_ex.questions import (
+    Attempt,
+    Case,
     Choice,
     Claim,
     Function,
@@ -374,11 +376,13 @@ class Fit(Property):
             "sampler recorded, which shows the prior and the data.",
         )
 
-    def judge(self, *given: Any) -> Verdict:
-        verdict = super().judge(*given)
+    def judge(
+        self, cases: Sequence[Case], attempts: Sequence[Attempt], carried: Mapping[str, Any] = {}
+    ) -> Verdict:
+        verdict = super().judge(cases, attempts, carried)
         if verdict.status != Status.WRONG:
             return verdict
-        answer, (a, b, c) = self._finite(given[1][0]), self.exact()
+        answer, (a, b, c) = self._finite(attempts[0]), self.exact()
         if answer is None:
             return replace(verdict, got="")
         if not c and Posterior(a - 1, b - 1).is_recorded(answer):
@@ -389,7 +393,7 @@ class Fit(Property):
             verdict, got="{2:,.0f} draws with mean {0:.3f} and sd {1:.3f}".format(*answer)
         )
 
-    def expectation(self, case: Any) -> str:
+    def expectation(self, case: Case) -> str:
         return "draws with mean {:.3f} and sd {:.3f}".format(*self.right)
 
 

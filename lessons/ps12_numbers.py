@@ -65,20 +65,21 @@ def budgets(draw: Draw) -> dict[str, Any]:
 
 def dole_voters(draw: Draw) -> int:
     """Poll some of the survey's voters, with a result that leaves the questions below open."""
-    dole = int(draw.rows(read_table("poll.csv").votes_dole.to_numpy(), POLLED).sum())
+    # The other half of the survey is the project's held-out data, so no kit may hold its votes.
+    dole = int(draw.rows(read_table("project_voters.csv").dole.to_numpy(), POLLED).sum())
     draw.require(0.395 < dole / POLLED < 0.47)
     return dole
 
 
 # In the skipped versions, a mistake gives nearly the same value as another, or as the answer.
-@personal(versions=100, skip=[76])
+@personal(versions=100, skip=[15, 39])
 def poll(draw: Draw) -> dict[str, Any]:
     """Of your {{ POLLED }} voters, {{ dole }} are for Dole.
     The pundit's prior probability of a dead heat is {{ prior_tie }}."""
     return {"dole": dole_voters(draw), "prior_tie": draw.number(0.15, 0.35, step=0.01, default=0.2)}
 
 
-@personal(versions=100, skip=[14])
+@personal(versions=100, skip=[12, 30])
 def badges(draw: Draw) -> dict[str, Any]:
     """Each supporter who goes without a badge costs you {{ shortage }} dollars."""
     dole = dole_voters(draw)

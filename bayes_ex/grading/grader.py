@@ -25,7 +25,7 @@ from .personal_numbers import PersonalNumbers
 from .replaced_files import replaced_files, with_notice
 from .sandbox_setup import sandbox_setup
 from .student_work import StudentWork
-from .tries import blank_choices, for_student, try_key, try_template
+from .tries import blank_answers, for_student, try_key, try_template
 from .working_folder import WorkingFolder, own_notebook
 
 
@@ -46,6 +46,7 @@ class Grader:
         self.diagnoser = Diagnoser(assignment.search_depth)
         self._models: dict[str, Judge] = {}
         self._stand_ins: dict[str, str] = {}  # for the model answers that a try must not run
+        self._is_try = False
 
     def __enter__(self) -> Self:
         return self
@@ -85,7 +86,7 @@ class Grader:
         twin, templates = copy.copy(self), tuple(map(try_template, self.assignment.templates))
         twin.assignment, twin.key = replace(self.assignment, templates=templates), try_key(self.key)
         twin.diagnoser, twin._models = Diagnoser(self.assignment.search_depth), {}
-        twin._stand_ins = blank_choices(self.key)
+        twin._stand_ins, twin._is_try = blank_answers(self.key), True
         return twin
 
     def _grade(
@@ -158,14 +159,15 @@ class Grader:
             job = Job((), present, seed % 2**32, self.assignment.limits)
             execute = WorkingFolder(self.sandbox, job, template != self.assignment.templates[-1])
             ran = run(execute, personal.pinned(aligned) if personal else aligned, self.key, seed)
-            judge = Judge(ran, self.key, work, model, own, models)
+            judge = Judge(ran, self.key, work, model, own, models, self._is_try)
             for question in template.questions:
                 judge.judge(question)
             return judge
 
         first = judged(align(template, notebook))
         checks = [question for question in template.questions if question.is_check]
-        if model and any((first.results[q.grade_id].score or 0) < q.points for q in checks):
+        has_lost = any((first.results[q.grade_id].score or 0) < q.points for q in checks)
+        if model and has_lost and not self._is_try:
             reordered = first.run.aligned.reordered()
             return _better(first, judged(reordered)) if reordered else first
         return first

@@ -35,6 +35,7 @@ class Judge:
     model: Callable[[], "Judge"] | None = None
     own_files: Mapping[str, bytes] = field(default_factory=dict)  # not the instructor's
     model_answers: Mapping[str, str] = field(default_factory=dict)  # for follow-through
+    is_try: bool = False  # then no other answer is judged, since each would be a further guess
     marker: Marker = field(default_factory=Marker)
     flags: list[Flag] = field(default_factory=list)
     results: dict[str, Result] = field(default_factory=dict)
@@ -137,7 +138,7 @@ class Judge:
                 self.flags.append(Flag(reason, MARK_IT, name))
 
     def _flag_near_miss(self, question: SourceCell, verdict: Verdict) -> None:
-        if not self.model or verdict.status in (Status.PARTIAL, Status.STOPPED):
+        if self.is_try or not self.model or verdict.status in (Status.PARTIAL, Status.STOPPED):
             return
         error = with_root_cause(verdict, self.run, question).got
         for trial in islice(trials(self.run, self.work.template, question, error), MAX_RERUNS):
@@ -188,6 +189,10 @@ class Judge:
     def _flag_other_answers(self, question: SourceCell, verdict: Verdict) -> None:
         name = question.grade_id
         rivals = self.run.aligned.rivals.get(name, ())
+        if self.is_try:
+            reason = f"`{question.keyed or name}` has several answers. Keep only the one you mean."
+            self.flags += [Flag(reason, CHOOSE, name)] if rivals else []
+            return
         reuses = self.run.aligned.reuses.get(name, ()) if verdict.credit < 1 else ()
         for index in (*rivals[-MAX_RERUNS:], *reuses[-MAX_RERUNS:]):
             other = self._check(question, self.run.rerun(question, last=index))

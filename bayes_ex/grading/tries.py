@@ -9,10 +9,11 @@ from dataclasses import replace
 
 from ..kit.forms import OneOf
 from ..notebooks.template import SourceCell, Template
-from ..questions import Function, Key, Question
+from ..questions import Function, Key, Question, Value
 from ..results import GradedNotebook, Result, Status
 
 CHOICE = "Your choice can be read. A try does not say whether it is right."
+HELD_OUT = "Your answer can be read. It meets the held-out data only for the mark that counts."
 HIDDEN_TEST = "The visible test passes. Its hidden part is run only for the mark that counts."
 NO_CASES = "This answer is tested only for the mark that counts."
 WRITTEN = "A person marks this, for the mark that counts."
@@ -25,11 +26,13 @@ def try_template(template: Template) -> Template:
 
 
 def try_key(key: Key) -> Key:
-    """Return a key that draws every case afresh, and passes any choice that can be read."""
+    """Return a key that draws every case afresh, and passes any sealed answer that is sound."""
     return replace(key, questions={name: _try_question(q) for name, q in key.questions.items()})
 
 
 def _try_question(question: Question) -> Question:
+    if _seal(question):
+        return _form_only(question)
     twin = copy.copy(question)
     if isinstance(twin, Function):
         vars(twin).pop("weights", None)
@@ -42,18 +45,34 @@ def _try_question(question: Question) -> Question:
             replace(each, passes=tuple(name for name in each.passes if name in twin.weights))
             for each in twin.mistakes
         ]
-    elif _is_choice(twin):
-        twin.verify = lambda *_: None
     return twin
 
 
-def blank_choices(key: Key) -> dict[str, str]:
-    """Return what stands in for the choices' model answers, which follow-through would run."""
-    return {name: f"{name} = None" for name, each in key.questions.items() if _is_choice(each)}
+def _form_only(question: Question) -> Value:
+    """Make the question afresh, since its mistakes and a subclass's `judge` know the answer too."""
+    twin = Value(
+        question.name,
+        question.form,
+        lambda: question.given_by(question.reference, question.cases(0)[0]).value,
+        checked=question.checked,
+        verify=lambda _: None,
+        through=question.through,
+        personal=question.personal,
+    )
+    twin.adapter = question.adapter
+    return twin
 
 
-def _is_choice(question: Question) -> bool:
-    return isinstance(question.form, OneOf) and not question.is_called
+def blank_answers(key: Key) -> dict[str, str]:
+    """Return what stands in for the sealed model answers, which follow-through would run."""
+    return {name: f"{name} = None" for name, each in key.questions.items() if _seal(each)}
+
+
+def _seal(question: Question) -> str:
+    """Return what a try says in place of its verdict on a sealed question, or else nothing."""
+    if not isinstance(question, Value):
+        return ""
+    return HELD_OUT if question.held_out else CHOICE if isinstance(question.form, OneOf) else ""
 
 
 def for_student(graded: GradedNotebook, template: Template, key: Key) -> GradedNotebook:
@@ -85,5 +104,5 @@ def _why_unmarked(result: Result, cell: SourceCell, question: Question | None) -
     if result.status not in (Status.RIGHT, Status.PARTIAL, Status.FOLLOW_THROUGH):
         return ""
     if question:
-        return CHOICE if _is_choice(question) else ""
+        return _seal(question)
     return HIDDEN_TEST if cell.has_hidden_part else ""

@@ -21,10 +21,14 @@ FEWEST_DRAWS = 10  # a statistical test of fewer accepts almost anything
 
 @dataclass(eq=False)
 class Value(Question):
-    """A variable's value. `reference` takes the answers to the questions that it `follows`."""
+    """A variable's value. `reference` takes the answers to the questions that it `follows`.
+
+    With `held_out`, it is judged on data that students must not learn, and a try does not mark it.
+    """
 
     _: KW_ONLY
     follows: Sequence[Question] = ()
+    held_out: bool = False
     # Right to three decimals, however the third was rounded.
     tolerance: float = 6e-4
 

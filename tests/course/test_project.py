@@ -1,6 +1,6 @@
 """The project is fair to any sensible model, and keeps its held-out votes from students."""
 
-from pathlib import Path
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,11 @@ from scipy import special
 
 from bayes_ex import inference
 from bayes_ex.authoring.kit_folder import release_kit
+from bayes_ex.grading.tries import try_key
 from bayes_ex.kit.identity import Identity, numbers_of
 from bayes_ex.notebooks.course_modules import kit_files
-from bayes_ex.questions import Attempt
-from benchmarks.fairness import load
+from bayes_ex.questions import Attempt, Key
+from benchmarks.fairness import ROOT, load
 from tests.course.modules import key_names, lesson, questions
 
 pytest.importorskip("bambi")
@@ -55,15 +56,13 @@ def test_the_two_halves_are_the_published_survey_and_share_nobody():
 
 
 def test_no_problem_sets_kit_gives_the_held_out_votes_away():
-    read_table, votes = lesson("tables").read_table, key_names("project")["NEW_VOTES"]
-    tables = {
-        (name, *read_table(Path(path).name))
-        for name in ("ps11_pooling", "ps12_comparison")
-        for path in release_kit(load(name))
-        if path.endswith(".csv") and "households" not in path
+    recipes = {path.stem: tomllib.loads(path.read_text()) for path in ROOT.glob("lessons/*.toml")}
+    with_votes = {
+        name
+        for name, recipe in recipes.items()
+        if "anes96" in recipe["file"] and "vote" in recipe.get("columns", {"": "vote"}).values()
     }
-    assert tables == {("ps11_pooling", "age", "income_band"), ("ps12_comparison", "votes_dole")}
-    assert abs(np.corrcoef(read_table("poll.csv").votes_dole[::2], votes)[0, 1]) < 0.15
+    assert with_votes == {"project_voters"}
 
 
 @pytest.mark.parametrize("name", [name for name, q in QUESTIONS.items() if not q.is_called])
@@ -176,6 +175,23 @@ def test_forecasts_that_were_looked_up_do_not_pass(notebook):
     notebook["chances"] = chances = chances_from(fit_of())
     assert verdict("forecasts", pd.Series(chances(project.NEW_VOTERS).mean(0))).status == "right"
     assert verdict("forecasts", 0.05 + 0.9 * key_names("project")["NEW_VOTES"]).status == "wrong"
+
+
+def test_looked_up_forecasts_go_to_a_person_even_with_no_chances_to_compare(notebook):
+    assert verdict("forecasts", 0.2 + 0.6 * key_names("project")["NEW_VOTES"]).status == "undecided"
+
+
+def test_a_try_says_the_same_of_forecasts_whatever_the_votes_are(notebook):
+    tried = try_key(Key(QUESTIONS)).questions["forecasts"]
+    votes = key_names("project")["NEW_VOTES"]
+
+    def on_a_try(forecasts):
+        found = tried.judge(tried.cases(0), [Attempt(tried.through(forecasts))])
+        return found.status, found.message, found.mistake
+
+    for forecasts in (0.1 + 0.8 * votes, 0.9 - 0.8 * votes, 0.5 + 0 * votes):
+        assert on_a_try(forecasts) == ("right", "", None)
+    assert on_a_try(3 * votes - 1) == on_a_try(2 - 3 * votes) != ("right", "", None)
 
 
 def test_the_gap_follows_from_the_students_own_chances(notebook):

@@ -16,6 +16,37 @@ from tests.plugins.student import page, submit
 CONSTANT = "def probability_of_positive(*args):\n    return 0.5"
 
 
+def further_guesses(template, guess):
+    """Return notebooks whose `guess` at a value is not the answer that stands at its check."""
+    text = f"covid_ppv = {guess}"
+    works = {way: solved(template, covid_ppv=text) for way in ("rival", "reuse", "order")}
+    at = [cell["source"] for cell in works["rival"]["cells"]].index(text)
+    rival, reuse, order = (work["cells"] for work in works.values())
+    rival.insert(at + 1, rival[at] | {"id": "copy", "source": "covid_ppv = 0.7"})
+    reuse.insert(at + 2, new_code_cell(text))
+    reuse[at]["source"] = "covid_ppv = 0.7"
+    order[at]["source"] = "covid_ppv = guess"
+    order.insert(at + 2, new_code_cell(f"guess = {guess}"))
+    return works | {"spelling": solved(template, covid_ppv=f"covid_pv = {guess}")}
+
+
+def test_a_try_judges_one_guess_at_a_value(course):
+    course = configure(course, "c.ExchangeCollect.check_owner = False")
+    folders = {
+        (way, guess): submit(course, f"{way}{guess}", PS1, work)
+        for guess in (0.5103, 0.6103)
+        for way, work in further_guesses(template_of(course), guess).items()
+    }
+    bayes_ex(course, "watch", "--once")
+    marks = standing_of(course)
+    for way in ("rival", "reuse", "order", "spelling"):
+        lucky, unlucky = (page(folders[way, guess]) for guess in (0.5103, 0.6103))
+        assert lucky.replace("5103", "6103") == unlucky, way
+        lucky, unlucky = (marks[f"{way}{guess}"] for guess in (0.5103, 0.6103))
+        assert (lucky.earned, lucky.status) != (unlucky.earned, unlucky.status), way
+    assert "has several answers" in page(folders["rival", 0.5103])
+
+
 def test_a_try_shows_causes_but_no_choice_or_answer(course):
     course = configure(
         course, "c.BayesEx.release_answers = True", "c.ExchangeCollect.check_owner = False"
