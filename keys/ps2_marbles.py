@@ -8,6 +8,9 @@ from bayes_ex import inference
 from bayes_ex.questions import Choice, Claim, Function, Part, Value, Written, forms
 from bayes_kit.ps2_numbers import (
     BAG,
+    BLUE_STREAK,
+    BLUES,
+    CONJECTURES,
     DRAWS,
     FACTORY,
     NEXT_DRAW,
@@ -15,15 +18,13 @@ from bayes_kit.ps2_numbers import (
     SHOP,
     SMALL_BAG,
     SMALL_DRAWS,
+    WHITES,
     big_bag,
     big_tree,
     box,
     town,
 )
 from keys.shared import THREE_DECIMALS, Rng
-
-BLUES, WHITES = DRAWS.count("B"), DRAWS.count("W")
-CONJECTURES = range(BAG + 1)
 
 # Slips that run through several questions, and are charged once.
 ADDED = "Ways added instead of multiplied"
@@ -107,7 +108,7 @@ def _():
 
 bwb = Value(
     "bwb_ways",
-    forms.counts.of(BAG + 1),
+    forms.counts.of(CONJECTURES),
     lambda: np.array(inference.ways_table(BAG, DRAWS)),
     checked=f"The ways to draw {DRAWS}, for 0 to {BAG} blue marbles.",
 )
@@ -115,28 +116,28 @@ bwb = Value(
 
 @bwb.mistake(ADDED)
 def _():
-    """You added the choices at the three draws. Each way for the first draw can be followed by
+    """You added the choices at each draw. Each way for the first draw can be followed by
     each way for the second, and a bag that cannot give one of the draws has no way at all."""
-    return [BLUES * blue + WHITES * (BAG - blue) for blue in CONJECTURES]
+    return [BLUES * blue + WHITES * (BAG - blue) for blue in range(CONJECTURES)]
 
 
 @bwb.mistake(NOT_REPLACED)
 def _():
-    """You have one blue marble fewer for the last draw. The first went back into the bag, so the
+    """Your bag loses a marble at each draw. Each one goes back into the bag, so the
     same marble can be drawn twice."""
-    return [math.perm(blue, BLUES) * math.perm(BAG - blue, WHITES) for blue in CONJECTURES]
+    return [math.perm(blue, BLUES) * math.perm(BAG - blue, WHITES) for blue in range(CONJECTURES)]
 
 
 @bwb.mistake(SWAPPED)
 def _():
     """These counts have blue and white exchanged. The list starts from the bag with no blue
-    marbles, and two of the three draws were blue."""
+    marbles, and {{ BLUES }} of the {{ len(DRAWS) }} draws were blue."""
     return bwb.right[::-1]
 
 
 @bwb.mistake(ORDERINGS)
 def _():
-    """You count two blues and a white in any order. That leaves the plausibilities as they are,
+    """You count these colours in any order. That leaves the plausibilities as they are,
     but the question asks for the paths that give this one order."""
     return math.comb(len(DRAWS), BLUES) * bwb.right
 
@@ -328,10 +329,15 @@ def _(bag_size, draws):
     return ways[ways > 0]
 
 
+def rivals(holds) -> list[str]:
+    """Return the options whose numbers of blue and white draws meet a condition."""
+    return [x for x, draws in RIVAL_DRAWS.items() if holds(draws.count("B"), draws.count("W"))]
+
+
 order = Choice(
     "same_ways",
     forms.some_of(*RIVAL_DRAWS),
-    [option for option, draws in RIVAL_DRAWS.items() if sorted(draws) == sorted(DRAWS)],
+    rivals(lambda *counts: counts == (BLUES, WHITES)),
     reasons={
         option: f"{draws} has {draws.count('B')} blue and {draws.count('W')} white, where {DRAWS} "
         f"has {BLUES} and {WHITES}. Each draw is a factor in the count, so the products differ."
@@ -353,14 +359,14 @@ def _():
 def _():
     """More draws with the same share of blue favour the same bag, but more strongly. Each extra
     draw is another factor in the count."""
-    return ["b", "c", "d"]
+    return rivals(lambda blues, whites: blues * WHITES == whites * BLUES)
 
 
 @order.mistake("Mirror image taken for the same table")
 def _():
     """Exchanging blue and white gives the same numbers in the opposite order, so they belong to
     other conjectures."""
-    return ["a", "b", "d"]
+    return rivals(lambda *counts: sorted(counts) == sorted([BLUES, WHITES]))
 
 
 # Drawn counts are all different and above 0, and real ones are often neither.
@@ -435,7 +441,7 @@ def _(prior_ways, draw):
 
 factory = Value(
     "factory_ways",
-    forms.counts.of(BAG + 1),
+    forms.counts.of(CONJECTURES),
     lambda ways: np.multiply(FACTORY, ways),
     follows=[bwb],
     checked=f"The factory's counts combined with the draws {DRAWS}.",
@@ -451,28 +457,27 @@ def _():
 
 @factory.mistake("Factory's counts ignored")
 def _():
-    """These are the ways for the draws alone, as if all five kinds of bag were equally common."""
+    """These are the ways for the draws alone, as if all the kinds of bag were equally common."""
     return bwb.right
 
 
-@factory.mistake("Fourth draw included")
+@factory.mistake("The next draw included")
 def _():
-    """Your method is right, but you used the four draws {{ DRAWS + NEXT_DRAW }}. The question asks
-    for the first three."""
+    """Your method is right, but you used the draws {{ DRAWS + NEXT_DRAW }}. The question leaves
+    out the last of them."""
     return np.multiply(FACTORY, inference.ways_table(BAG, DRAWS + NEXT_DRAW))
 
 
 @factory.mistake(SWAPPED)
 def _():
-    """You combined the factory's counts with the ways for two whites and a blue. The draws were
-    two blues and a white."""
+    """You combined the factory's counts with the ways for {{ BLUES }} white and {{ WHITES }}
+    blue. The draws were {{ BLUES }} blue and {{ WHITES }} white."""
     return FACTORY * bwb.right[::-1]
 
 
 @factory.mistake(ORDERINGS)
 def _():
-    """You count two blues and a white in any order. The ways are the paths that give this one
-    order."""
+    """You count these colours in any order. The ways are the paths that give this one order."""
     return math.comb(len(DRAWS), BLUES) * factory.right
 
 
@@ -628,14 +633,18 @@ def _():
 zero_prior = Written(
     "zero_prior",
     rubric=[
-        (1, "Names the bag with three blue: repeated multiplication outweighs its small prior."),
+        (1, f"Names the bag with {BAG - 1} blue: repeated multiplying outweighs its small prior."),
         (1, "Gives the all-blue bag exactly 0, because a prior count of 0 stays 0 for any data."),
         (1, "Questions the prior or the model, and says what a change (a small prior) would do."),
     ],
 )
 only_all_blue_is_barred = Claim(
-    "the factory makes bags with three blue marbles, fewer than the others, and none with four",
+    "the factory makes no all-blue bag, and of the mixed bags the bluest is the rarest",
     lambda: FACTORY[-1] == 0 < FACTORY[-2] < min(FACTORY[1:-2]),
+)
+streak_wins = Claim(
+    "the streak of blue draws leaves that bag nearly all the plausibility",
+    lambda: inference.plausibilities(BAG, "B" * BLUE_STREAK, FACTORY)[-2] > 0.95,
 )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from bayes_ex import inference
-from bayes_ex.questions import Choice, Function, Part, Random, Value, Written, chance, forms
+from bayes_ex.questions import Choice, Claim, Function, Part, Random, Value, Written, chance, forms
 from bayes_kit.ps3_numbers import (
     COIN,
     FINE_POINTS,
@@ -15,6 +15,7 @@ from bayes_kit.ps3_numbers import (
     PLAYER_PRIOR,
     SURVEY_GRID,
     SURVEY_PRIOR,
+    TOSSES,
     player,
     survey,
     table,
@@ -455,7 +456,7 @@ def heard(chance_of_yes: np.ndarray, prior=SURVEY_PRIOR) -> np.ndarray:
 
 awkward = Value(
     "survey_posterior",
-    forms.masses.of(3),
+    forms.masses.of(len(SURVEY_GRID)),
     lambda: heard(says_yes()),
     personal=True,
     checked="The posterior after the answers that you heard, to three decimals.",
@@ -485,8 +486,8 @@ def _():
 
 @awkward.mistake(PRIOR_IGNORED)
 def _():
-    """This is the likelihood, normalised. The three candidates did not start out equal."""
-    return heard(says_yes(), prior=np.ones(3))
+    """This is the likelihood, normalised. The candidates did not start out equal."""
+    return heard(says_yes(), prior=np.ones(len(SHARES)))
 
 
 @awkward.mistake("Only the yeses counted")
@@ -590,7 +591,7 @@ def _():
 
 @scores_all.mistake("Most plausible value taken for the truth")
 def _():
-    """You predict from one value of $p$. The other two are still possible, and should count as much
+    """You predict from one value of $p$. The others are still possible, and should count as much
     as they are plausible."""
     return inference.grid_map(SKILL, warmed_up()) ** player.throws
 
@@ -603,8 +604,8 @@ def _():
 
 @scores_all.mistake(PRIOR_IGNORED)
 def _():
-    """You weigh the three values by the warm-up alone. They did not start out equal."""
-    return inference.evidence(warmed_up(prior=np.ones(3)), SKILL**player.throws)
+    """You weigh the values by the warm-up alone. They did not start out equal."""
+    return inference.evidence(warmed_up(prior=np.ones(len(SKILL))), SKILL**player.throws)
 
 
 five_and_fifty = Written(
@@ -640,7 +641,7 @@ def _():
 @promise.mistake("Prior thought not to matter")
 def _():
     """The posterior is the prior times the likelihood. The fewer the data, the more of the prior
-    shows: try the other priors in the nine panels."""
+    shows: try the other priors in the globe's panels."""
     return "c"
 
 
@@ -656,6 +657,10 @@ switches = Function(
     inference.count_switches,
     [Part("tosses", some_runs, fixed=SEQUENCES)],
     checked="Other sequences, among them a single toss and tosses that never switch.",
+)
+on_the_high_side = Claim(
+    "the globe's switches are on the high side, but within two sds of a fair coin's",
+    lambda: 0 < 2 * inference.count_switches(TOSSES) - len(TOSSES) + 1 < 2 * len(TOSSES) ** 0.5,
 )
 
 

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from bayes_kit import forms
 from bayes_kit.pictures import BLUE, GREY, RED, Again, Menu, Slider, explore, picture
-from bayes_kit.ps3_numbers import COIN, FEW_FLIPS, MANY_FLIPS, SIMULATIONS, letters
+from bayes_kit.ps3_numbers import COIN, EXPERIMENTS, FEW_FLIPS, MANY_FLIPS, SIMULATIONS, letters
 
 GRID = np.linspace(0, 1, 201)
 PRIORS = {
@@ -24,15 +24,14 @@ ORDERS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "reversed": np.flip,
     "lands first": np.sort,
 }
-EXPERIMENTS = 8
 
 Statistic = Callable[[np.ndarray], Any]
 
 
 def explore_updates(update_once: Callable[..., Any], tosses: np.ndarray) -> None:
     def panels(prior: str, order: str) -> Figure:
-        """Nine panels, one for each toss, with the prior dashed and your posterior solid."""
-        return nine_panels(update_once, PRIORS[prior] / PRIORS[prior].sum(), tosses, order)
+        """A panel for each toss, with the prior dashed and your posterior solid."""
+        return toss_panels(update_once, PRIORS[prior] / PRIORS[prior].sum(), tosses, order)
 
     explore(
         panels,
@@ -41,15 +40,16 @@ def explore_updates(update_once: Callable[..., Any], tosses: np.ndarray) -> None
     )
 
 
-def nine_panels(
+def toss_panels(
     update_once: Callable[..., Any], prior: np.ndarray, tosses: np.ndarray, order: str
 ) -> Figure:
     """Every order gets one scale, or the same last posterior would look like another."""
     by_order = {name: _densities(update_once, prior, put(tosses)) for name, put in ORDERS.items()}
     curves, tosses = by_order[order], ORDERS[order](tosses)
-    figure = Figure(figsize=(8, 6))
-    panels = figure.subplots(3, 3, sharex=True, sharey=True)
-    for seen, axes in enumerate(panels.flat, start=1):
+    rows = -(-len(tosses) // 3)
+    figure = Figure(figsize=(8, 2 * rows))
+    panels = figure.subplots(rows, 3, sharex=True, sharey=True, squeeze=False)
+    for seen, axes in enumerate(panels.flat[: len(tosses)], start=1):
         axes.plot(GRID, curves[seen - 1], color=GREY, ls="--", label="prior")
         axes.plot(GRID, curves[seen], color=BLUE, lw=2, label="posterior")
         axes.set(title=letters(list(tosses[:seen])), xticks=[0, 0.5, 1])
@@ -57,7 +57,7 @@ def nine_panels(
     panels[0, 0].set_ylim(0, 1.05 * np.max(list(by_order.values())))
     for axes in panels[:, 0]:
         axes.set_ylabel("density")
-    panels[2, 1].set_xlabel("share of water, p")
+    panels[-1, 1].set_xlabel("share of water, p")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
 
@@ -81,7 +81,7 @@ def explore_coin() -> None:
 
 
 def coin(p: float, latest: int) -> Figure:
-    """Posteriors from eight experiments of a few flips, beside eight of many."""
+    """Posteriors from several experiments of a few flips, beside as many of more flips."""
     from scipy import stats
 
     figure = Figure(figsize=(8.5, 3.4))

@@ -59,12 +59,12 @@ def _place(path: tuple[int, ...], bag_size: int) -> tuple[float, float]:
 
 
 def explore_tree() -> None:
-    def tree_of_four(blue: int, draws: str) -> Figure:
-        """The tree of draws from a bag of four. Paths that disagree with the data are faded."""
+    def own_tree(blue: int, draws: str) -> Figure:
+        """The tree of draws from the bag. Paths that disagree with the data are faded."""
         return tree(blue, BAG, draws)
 
     explore(
-        tree_of_four,
+        own_tree,
         blue=Slider("Blue marbles", 0, BAG, 1, 1),
         draws=Menu("Draws", ("B", "BW", DRAWS, "BBB", "WBW"), DRAWS),
     )

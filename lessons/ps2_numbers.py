@@ -4,9 +4,10 @@ from typing import Any
 
 from bayes_kit.parameters import Draw, personal
 
-# The bag of the three tables, its draws, and the draw that follows them. The prose spells out the
-# size of this bag and of the small one, and the draws name a question.
+# The bag of the three tables, its draws, and the draw that follows them. The question
+# `bwb_ways` is named after the draws.
 BAG, DRAWS, NEXT_DRAW = 4, "BWB", "B"
+CONJECTURES, BLUES, WHITES = BAG + 1, DRAWS.count("B"), DRAWS.count("W")
 RIVAL_DRAWS = {"a": "WBW", "b": "BBW", "c": "BWBBWB", "d": "WBB", "e": "BW"}
 FACTORY = [0, 5, 2, 1, 0]
 BLUE_STREAK = 30
@@ -16,6 +17,10 @@ SMALL_BAG, SMALL_BLUE, SMALL_DRAWS = 3, 2, "WWB"
 SMALL_WHITE = SMALL_BAG - SMALL_BLUE
 SHOP = [0, 1, 5, 0]
 EXAMPLE = EXAMPLE_BLUE, EXAMPLE_BAG, EXAMPLE_DRAWS = 2, 5, "WBWW"
+
+
+def colours(draws: str) -> str:
+    return ", ".join("blue" if draw == "B" else "white" for draw in draws)
 
 
 @personal

@@ -4,7 +4,7 @@ import numpy as np
 
 from bayes_kit.parameters import Draw, personal
 
-# The globe's nine tosses, one for each panel. Water is 1.
+# The globe's tosses, one for each panel. Water is 1.
 TOSSES = [1, 0, 1, 1, 1, 0, 1, 0, 1]
 WATERS = sum(TOSSES)
 
@@ -14,8 +14,8 @@ WITH_WATER = np.multiply(PRIOR, GRID)
 WITH_LAND = PRIOR - WITH_WATER
 RUNS = [1, 1, 0, 0, 0, 0, 1, 0]
 
-# The bent coin, and the sizes of its two experiments.
-COIN, FEW_FLIPS, MANY_FLIPS = 0.2, 5, 50
+# The bent coin, the two sizes of its experiments, and how many of each are shown.
+COIN, FEW_FLIPS, MANY_FLIPS, EXPERIMENTS = 0.2, 5, 50, 8
 
 SURVEY_GRID, SURVEY_PRIOR = [0.1, 0.25, 0.4], [0.5, 0.3, 0.2]
 PLAYER_GRID, PLAYER_PRIOR = [0.3, 0.6, 0.9], [0.3, 0.5, 0.2]

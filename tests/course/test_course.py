@@ -238,6 +238,15 @@ def test_other_students_cases_and_random_numbers_change_nothing(grader):
         assert (row.caught, row.named) == (expected, expected), row
 
 
+@pytest.mark.parametrize("name", ["ps2_marbles", "ps3_updating"])
+def test_no_prose_spells_out_the_size_of_a_bag_or_of_the_data(name):
+    counted = "marbles|draws|tosses|conjectures|candidates|panels|experiments|new counts"
+    spelt = rf"(?i)bags? of (three|four)|\b(four|five|eight|nine) ({counted})|fourth draw"
+    texts = (COURSE.notebooks(name)[0], COURSE.root / "keys" / f"{name}.py")
+    found = {match[0] for path in texts for match in re.finditer(spelt, path.read_text())}
+    assert found <= {"five tosses"}  # of a choice, which rests on no number
+
+
 def test_the_sets_are_listed_by_number_and_the_project_last():
     starts = [name.partition("_")[0] for name in COURSE.assignments]
     assert starts == [*(f"ps{number}" for number in range(1, 13)), "project"]

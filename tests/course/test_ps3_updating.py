@@ -110,7 +110,7 @@ def test_the_new_situations_agree_with_simulating_their_stories():
 
 
 def panels(order):
-    return globe.nine_panels(
+    return globe.toss_panels(
         update_once, inference.normalize(globe.PRIORS["flat"]), TOSSES, order
     ).axes
 
