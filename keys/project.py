@@ -27,7 +27,7 @@ from bayes_ex.results import Status
 from bayes_kit import project_facts as facts
 from bayes_kit import project_numbers as project
 from keys.pymc_setup import import_pymc
-from keys.shared import Args, Array, Rng
+from keys.shared import TWO_DECIMALS, Args, Array, Rng, tails
 
 SECONDS = 5 * 60  # for one cell: a long fit of a model with many unknowns
 
@@ -474,9 +474,6 @@ def gap_error(found: Any, mass: float = project.MASS, sign: int = 1) -> float:
     return min(np.abs(np.subtract([gaps.mean(), *ends], reported)).max() for ends in intervals)
 
 
-TWO_DECIMALS = 0.006
-
-
 def is_gap(found: Any, **how: Any) -> bool:
     return gap_error(found, **how) <= TWO_DECIMALS
 
@@ -516,7 +513,7 @@ gap.slip(
     "Subtracting the wrong way round",
     "This is the first voter's chance less the second's, so every sign is turned.",
     lambda found: is_gap(found, sign=-1),
-    GAP_CELL.format("-", [(1 - project.MASS) / 2, (1 + project.MASS) / 2]),
+    GAP_CELL.format("-", tails(project.MASS).tolist()),
     **summarised(sign=-1),
 )
 gap.slip(

@@ -22,9 +22,7 @@ from bayes_kit.ps10_numbers import (
     sorted_birds,
 )
 from bayes_kit.quap import rise
-from keys.shared import Args, Array, Rng
-
-TWO_DECIMALS = 6e-3
+from keys.shared import FOUR_DECIMALS, TWO_DECIMALS, Args, Array, Rng, log_normal
 
 scaler = Function(
     "standardize",
@@ -93,10 +91,6 @@ def _():
     """The limit is for two birds that are {{ expert.gap }} mm apart, but $b$ is for two that are
     one unit of $z$ apart."""
     return expert.limit / 2
-
-
-def log_normal(x, mean, sd):
-    return -np.log(sd) - ((x - mean) / sd) ** 2 / 2
 
 
 def log_prior(theta):
@@ -310,9 +304,9 @@ slopes = Value(
     "bill_slopes",
     forms.pair.named("first", "second"),
     lambda: both_slopes(*bill_columns()),
-    tolerance=TWO_DECIMALS,
+    tolerance=FOUR_DECIMALS,  # the two species' own slopes are much like the one that they share
     personal=True,
-    checked="Both slopes of depth on length for your birds, to two decimals.",
+    checked="Both slopes of depth on length for your birds, to four decimals.",
 )
 
 
@@ -343,6 +337,15 @@ def _():
     if you give it a column of ones."""
     x, y, is_gentoo = bill_columns()
     return x @ y / (x @ x), np.linalg.lstsq(np.c_[x, is_gentoo], y)[0][0]
+
+
+@slopes.mistake("The species' own slopes averaged")
+def _():
+    """You fitted a line to each species, and averaged their slopes. The second model fits one slope
+    to both, in which the species whose lengths vary more has more say."""
+    x, y, is_gentoo = bill_columns()
+    own = [np.polyfit(x[is_gentoo == kind], y[is_gentoo == kind], 1)[0] for kind in (0, 1)]
+    return slopes.right[0], np.mean(own)
 
 
 it_reverses = Claim(
@@ -488,6 +491,13 @@ def _():
 def _():
     """Your priors are too tight: you took their second numbers for variances. They are sds."""
     return slope_under(np.sqrt(INTERCEPT_SD), np.sqrt(sorted_birds.slope_sd))
+
+
+@separated.mistake("The intercept's prior left out")
+def _():
+    """Your log posterior has a prior for $b$ alone. The intercept needs its own, and the two
+    parameters move together."""
+    return slope_under(np.inf, sorted_birds.slope_sd)
 
 
 @separated.mistake("The outcome coded the other way round")

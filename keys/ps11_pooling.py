@@ -20,9 +20,7 @@ from bayes_kit.ps11_numbers import (
     simulation,
     survey,
 )
-from keys.shared import THREE_DECIMALS, Args, Array, Rng, normalised
-
-TWO_DECIMALS = 6e-3
+from keys.shared import THREE_DECIMALS, TWO_DECIMALS, Args, Array, Rng, log_normal, normalised
 
 # Slips that run through several questions, and are charged once.
 SD_WEIGHTS = "Weights from standard deviations, not variances"
@@ -200,8 +198,7 @@ errors = Value(
     forms.numbers.of(3).named("none", "complete", "partial"),
     lambda: rms(misses()),
     personal=True,
-    tolerance=TWO_DECIMALS,
-    checked="The root mean square error of no, complete and partial pooling, to two decimals.",
+    checked="The root mean square error of no, complete and partial pooling, to three decimals.",
 )
 pooling_wins = Claim("partial pooling has the least error", lambda: errors.right.argmin() == 2)
 
@@ -234,6 +231,13 @@ def _():
     return misses().std(axis=1)
 
 
+@errors.mistake("The groups' average for the population's mean")
+def _():
+    """Your complete pooling gives every group the average of the observed means. Here the
+    population's mean is known, and every group gets that."""
+    return rms(misses() + np.outer([0, 1, 0], simulation.means.mean() - SIMULATED_MU))
+
+
 @errors.mistake("No pooling and complete pooling exchanged")
 def _():
     """Your first two numbers have changed places. With no pooling each group keeps its own mean,
@@ -249,10 +253,6 @@ def population(rng: Rng, groups: int, step: float) -> Args:
     se = rng.integers(3, 10, groups).astype(float)
     y = rng.normal(mu, np.hypot(tau, se)).round(1)
     return y, se, mu + step * np.arange(-2, 3), tau + step * np.arange(-1, 3)
-
-
-def log_normal(y: Array, mean: Array, sd: Array) -> Array:
-    return -0.5 * ((y - mean) / sd) ** 2 - np.log(sd) - 0.5 * np.log(2 * np.pi)
 
 
 def on_grid(y: Array, mus: Array, sd: Array) -> Array:
@@ -346,8 +346,7 @@ spread = Value(
     forms.number,
     lambda: centre(band_posterior(), AGE_MUS, AGE_TAUS)[1],
     personal=True,
-    tolerance=TWO_DECIMALS,
-    checked="The posterior mean of tau for your bands, to two decimals.",
+    checked="The posterior mean of tau for your bands, to three decimals.",
 )
 is_less = Claim("tau is below the sd of the means", lambda: spread.right < survey.means.std())
 
@@ -357,6 +356,13 @@ def _():
     """This is the value of `tau` at the peak of the table. The mean weighs every value by its
     probability, and the two differ when the posterior is skewed."""
     return peak(band_posterior(), AGE_MUS, AGE_TAUS)[1]
+
+
+@spread.mistake("Median of tau for its mean")
+def _():
+    """This value of `tau` has half of the probability on each side. The mean weighs every value by
+    its probability, and the two differ when the posterior is skewed."""
+    return inference.grid_quantile(AGE_TAUS, band_posterior().sum(axis=0), 0.5)
 
 
 @spread.mistake("Spread of the observed means for tau")

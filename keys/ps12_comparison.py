@@ -10,11 +10,9 @@ from bayes_ex import inference
 from bayes_ex.inference import Beta
 from bayes_ex.questions import Choice, Claim, Function, Part, Value, Written, forms
 from bayes_kit.ps12_numbers import CROWD, NARROW, ORDERS, POLLED, WASTE, badges, budgets, poll
-from keys.shared import THREE_DECIMALS, Args, Array, Rng
+from keys.shared import ONE_DECIMAL, THREE_DECIMALS, Args, Array, Rng, near
 
 Score = Callable[[Array], Any]
-
-ONE_DECIMAL = 0.06
 
 # Slips that run through several questions, and are charged once.
 MEAN_OF_LOGS = "Mean of the logs for the log of the mean"
@@ -249,19 +247,40 @@ def line_and_flat(score: Score = inference.pointwise_waic) -> tuple[Array, Array
     return score(budgets.line), score(budgets.flat)
 
 
+def is_gain(answer: Array, score: Score) -> bool:
+    """Say whether these are the gain by `score` and its error, with either divisor."""
+    gains = np.subtract(*line_and_flat(score))
+    errors = (np.sqrt(gains.size * gains.var(ddof=ddof)) for ddof in (0, 1))
+    return any(near(answer, [gains.sum(), error]) for error in errors)
+
+
+def verify_gain(answer: Array) -> str | None:
+    as_in_r = is_gain(answer, lambda log_lik: log_mean(log_lik) - log_lik.var(axis=0, ddof=1))
+    if as_in_r or is_gain(answer, inference.pointwise_waic):
+        return None
+    which = "standard error" if abs(answer[0] - gain.right.difference) < 0.002 else "difference"
+    return f"The {which} is not right to three decimals."
+
+
 gain = Value(
     "line_gain",
     forms.pair.named("difference", "standard error|se"),
     lambda: inference.score_difference(*line_and_flat()),
+    # Dividing by one less raises the error by 1.3%. A tolerance of that size would pass LOO too.
+    verify=verify_gain,
     personal=True,
-    # With 40 households, a variance that divides by one less raises the error by 1.3%.
-    tolerance=0.01,
-    relative=0.015,
-    checked="The line's gain in elpd over the flat model, and its standard error, to two decimals.",
+    checked="The line's gain in elpd over the flat model, and its error, to three decimals.",
 )
 
 
-@gain.mistake("Unpaired standard error")
+def gain_mistake(name: str) -> Callable[..., Any]:
+    """Register a mistake that is recognised whichever divisor its variances have."""
+    return lambda wrong: gain.mistake(
+        name, when=lambda answer: np.allclose(answer, wrong(), rtol=0.015, atol=0.002)
+    )(wrong)
+
+
+@gain_mistake("Unpaired standard error")
 def _():
     """Your difference is right, but you combined the two models' own standard errors, as if they
     had been tested on different households. Take the difference household by household first."""
@@ -269,30 +288,37 @@ def _():
     return gain.right.difference, np.sqrt(line.size * (line.var() + flat.var()))
 
 
-@gain.mistake("Standard error of the mean for that of the sum")
+@gain_mistake("Standard error of the mean for that of the sum")
 def _():
     """Your difference is a sum over the households, but your standard error is that of their
     average. A sum gets more variable as terms are added."""
     return gain.right.difference, gain.right.standard_error / len(budgets.table)
 
 
-@gain.mistake("Spread of one term for that of the sum")
+@gain_mistake("Spread of one term for that of the sum")
 def _():
     """Your second number is the sd of a single household's gain. The difference adds up many such
     gains, and their variances add."""
     return gain.right.difference, np.subtract(*line_and_flat()).std()
 
 
-@gain.mistake("Difference taken the other way")
+@gain_mistake("Difference taken the other way")
 def _():
     """You have the flat model's gain over the line. Subtract the other way round."""
     return -gain.right.difference, gain.right.standard_error
 
 
-@gain.mistake(NO_PENALTY)
+@gain_mistake(NO_PENALTY)
 def _():
     """You compared the households' lppds. Each household's score includes its own penalty."""
     return inference.score_difference(*line_and_flat(inference.pointwise_lppd))
+
+
+@gain.mistake("LOO for WAIC", when=lambda answer: is_gain(answer, inference.pointwise_loo))
+def _():
+    """You compared the leave-one-out scores. They tell much the same story, but the question asks
+    for WAIC's."""
+    return inference.score_difference(*line_and_flat(inference.pointwise_loo))
 
 
 def some_poll(rng: Rng) -> Args:

@@ -36,10 +36,6 @@ def log_likelihood(successes: int, failures: int, grid: np.ndarray) -> np.ndarra
     return special.xlogy(successes, grid) + special.xlog1py(failures, -grid)
 
 
-def from_logs(logs: np.ndarray) -> np.ndarray:
-    return normalised(np.exp(logs - logs.max()))
-
-
 def some_grid(rng: Rng) -> np.ndarray:
     return np.linspace(0, 1, rng.integers(6, 13))
 
@@ -540,7 +536,7 @@ def _(successes, trials, grid, prior):
     """This works while the prior allows the values that fit the data best. When it rules them out,
     all that remains has underflowed to 0. Keep both likelihood and prior in logs, and shift by the
     largest log of their product before turning back."""
-    return normalised(from_logs(log_likelihood(successes, trials - successes, grid)) * prior)
+    return normalised(special.softmax(log_likelihood(successes, trials - successes, grid)) * prior)
 
 
 @large_data_posterior.mistake(
@@ -553,28 +549,30 @@ def _(successes, trials, grid, prior):
 def _(successes, trials, grid, prior):
     """Values that the prior rules out have come back. A tiny number in place of 0 avoids the log of
     0, but enough data outweigh any tiny number. Minus infinity is the right log for them."""
-    return from_logs(log_likelihood(successes, trials - successes, grid) + np.log(prior + 1e-12))
+    return special.softmax(
+        log_likelihood(successes, trials - successes, grid) + np.log(prior + 1e-12)
+    )
 
 
 @large_data_posterior.mistake("Prior ignored", passes=[FLAT])
 def _(successes, trials, grid, prior):
     """The result is the same whatever the prior. Even a great deal of data cannot revive a value
     that the prior rules out."""
-    return from_logs(log_likelihood(successes, trials - successes, grid))
+    return special.softmax(log_likelihood(successes, trials - successes, grid))
 
 
 @large_data_posterior.mistake("The prior is not logged", passes=[FLAT])
 def _(successes, trials, grid, prior):
     """The prior itself was added to the log likelihood. A product becomes a sum only when both of
     its factors are turned into logs."""
-    return from_logs(log_likelihood(successes, trials - successes, grid) + prior)
+    return special.softmax(log_likelihood(successes, trials - successes, grid) + prior)
 
 
 @large_data_posterior.mistake("Trials for failures")
 def _(successes, trials, grid, prior):
     r"""Every trial has been counted as a failure. $\log(1 - p)$ belongs only to the trials that did
     not succeed."""
-    return from_logs(log_likelihood(successes, trials, grid) + np.log(prior))
+    return special.softmax(log_likelihood(successes, trials, grid) + np.log(prior))
 
 
 @large_data_posterior.mistake("Not normalised", when=is_rescaled)
@@ -590,7 +588,7 @@ def _(successes, trials, grid, prior):
     """The result is nan even for a handful of tosses, so small numbers are not the cause. The
     likelihood is 0 everywhere if it is asked for more successes than trials: check that the count
     of successes is its first argument."""
-    return from_logs(np.full(len(grid), -np.inf))
+    return special.softmax(np.full(len(grid), -np.inf))
 
 
 # The peak, and the curve around it

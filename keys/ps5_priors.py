@@ -34,10 +34,9 @@ from bayes_kit.ps5_numbers import (
     mild,
     no_shifts,
 )
-from keys.shared import THREE_DECIMALS, Rng
+from keys.shared import FOUR_DECIMALS, Rng
 
 FLAT, OTHER = "flat priors", "other priors"
-FOUR_DECIMALS = THREE_DECIMALS / 10
 
 # Three priors, judged by their property
 

@@ -1,5 +1,7 @@
 """Summaries of draws: probabilities, intervals and point estimates."""
 
+from functools import partial
+
 import numpy as np
 from scipy import special
 
@@ -7,7 +9,8 @@ from bayes_ex import inference
 from bayes_ex.questions import Choice, Claim, Function, Part, Property, Value, Written, forms
 from bayes_kit import ps6_numbers as ps6
 from bayes_kit.ps6_numbers import BINS, LEEWAY, MIDDLE_MASS, ODDS_MASS, SHARE_BELOW, bakery, globe
-from keys.shared import THREE_DECIMALS, Rng, near
+from keys import shared
+from keys.shared import THREE_DECIMALS, Rng, mean_give_or_take, near, tails
 
 TAILS, INSIDE, ENDS = "equal tails", "a peak inside the range", "draws piled against one end"
 EVERY_WINDOW = "a narrowest window that is easy to step over"
@@ -30,16 +33,7 @@ def exact() -> inference.Beta:
 # Judging an answer whatever convention it follows
 
 
-def are_quantiles(values, draws: np.ndarray, shares) -> bool:
-    """Does each value have its share of the draws below it, give or take the leeway?"""
-    ordered = np.sort(draws)
-    ranks = np.round(np.multiply(shares, len(draws))).astype(int)
-    lowest, highest = ordered.take([ranks - LEEWAY, ranks + LEEWAY - 1], mode="clip")
-    return bool(np.all((lowest - THREE_DECIMALS <= values) & (values <= highest + THREE_DECIMALS)))
-
-
-def tails(mass: float) -> np.ndarray:
-    return np.array([1 - mass, 1 + mass]) / 2
+are_quantiles = partial(shared.are_quantiles, leeway=LEEWAY)
 
 
 def is_pi(interval: np.ndarray, draws: np.ndarray, mass: float) -> bool:
@@ -98,10 +92,6 @@ def spans_mass(interval: np.ndarray, draws: np.ndarray, mass: float) -> bool:
 def windows(ordered: np.ndarray, mass: float) -> np.ndarray:
     steps = int(mass * len(ordered))
     return np.column_stack([ordered[:-steps], ordered[steps:]])
-
-
-def mean_give_or_take(draws: np.ndarray, mass: float) -> np.ndarray:
-    return np.mean(draws) + special.ndtri(tails(mass)) * np.std(draws)
 
 
 # Hidden draws, skewed enough that the two kinds of interval never agree
@@ -304,7 +294,7 @@ def _(draws, mass):
 def _(draws, mass):
     """Both ends lie among the lowest 1% of the draws. `np.percentile` counts from 0 to 100, and
     `np.quantile` from 0 to 1."""
-    return np.percentile(draws, [(1 - mass) / 2, (1 + mass) / 2])
+    return np.percentile(draws, tails(mass))
 
 
 @percentile_interval.mistake(

@@ -914,8 +914,11 @@ warm_up_mean = Value(
     "mean_after_warm_up",
     forms.number,
     lambda: cold_start.chains[:, cold_start.warm_up :].mean(),
+    # Other summaries of the same draws agree with the mean to two or three decimals.
+    tolerance=6e-7,
+    relative=0,
     personal=True,
-    checked="The mean of your chains without their warm-up, to three decimals.",
+    checked="The mean of your chains without their warm-up, to six decimals.",
 )
 
 
@@ -944,6 +947,26 @@ def _():
     """This is the mean of the first chain. After their warm-up all the chains describe the same
     posterior, so using them all gives a more precise mean."""
     return cold_start.chains[0, cold_start.warm_up :].mean()
+
+
+@warm_up_mean.mistake("The median for the mean")
+def _():
+    """You kept the right draws, but this is their median. The two are close only where the
+    posterior is symmetric."""
+    return np.median(cold_start.chains[:, cold_start.warm_up :])
+
+
+@warm_up_mean.mistake("Dropping one draw too many")
+def _():
+    """The first draw after the warm-up is missing. Python counts from 0, unlike R, so a warm-up of
+    $n$ steps ends at position $n - 1$."""
+    return cold_start.chains[:, cold_start.warm_up + 1 :].mean()
+
+
+@warm_up_mean.mistake("Dropping one draw too few")
+def _():
+    """The last draw of the warm-up is still there. A slice that starts at $n$ drops $n$ draws."""
+    return cold_start.chains[:, cold_start.warm_up - 1 :].mean()
 
 
 @warm_up_mean.mistake("Dropping the first half")

@@ -39,7 +39,7 @@ from bayes_kit.fits import (
     on_intercepts,
 )
 from keys.pymc_setup import import_pymc
-from keys.shared import THREE_DECIMALS, Args, Array, Rng
+from keys.shared import THREE_DECIMALS, Args, Array, Rng, tails
 
 SECONDS = 60  # for one cell: a long fit of a model that must first be compiled
 
@@ -596,8 +596,8 @@ hdi = Function(
 
 
 def has_equal_tails(answer: Array, draws: Array) -> bool:
-    tails = [np.mean(draws < answer[0]), np.mean(draws > answer[1])]
-    return np.allclose(tails, (1 - ps8.MASS) / 2, atol=0.003)
+    outside = [np.mean(draws < answer[0]), np.mean(draws > answer[1])]
+    return np.allclose(outside, (1 - ps8.MASS) / 2, atol=0.003)
 
 
 def arviz_hdi(draws, *mass):
@@ -620,7 +620,7 @@ def _(draws):
 @hdi.mistake(
     "Giving a percentile interval",
     when=has_equal_tails,
-    code=of_a_fit(lambda p: np.quantile(p, [(1 - ps8.MASS) / 2, (1 + ps8.MASS) / 2])),
+    code=of_a_fit(lambda p: np.quantile(p, tails(ps8.MASS))),
 )
 def _(draws):
     """This leaves the same share in each tail, as brms does. On a skewed posterior the narrowest

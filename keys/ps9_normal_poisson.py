@@ -15,9 +15,17 @@ from bayes_kit.ps9_numbers import (
     island,
     patients,
 )
-from keys.shared import Args, Array, Rng, normalised
-
-ONE_DECIMAL = 0.06
+from keys.shared import (
+    FOUR_DECIMALS,
+    Args,
+    Array,
+    Rng,
+    are_quantiles,
+    mean_give_or_take,
+    near,
+    normalised,
+    tails,
+)
 
 
 def described(lengths, ddof=1) -> list[float]:
@@ -115,7 +123,7 @@ def _(prior_mean, prior_sd, y, sigma):
 
 
 def around_mean(sd: float, mass: float = PREDICTION_MASS) -> Array:
-    return island.mean + special.ndtri((1 + mass) / 2) * sd * np.array([-1, 1])
+    return island.mean + special.ndtri(tails(mass)) * sd
 
 
 next_bird = Value(
@@ -261,13 +269,24 @@ def ends(draws: Array, mass: float = DIFFERENCE_MASS) -> Array:
     return np.array(inference.percentile_interval(draws, mass))
 
 
+def gaps() -> Array:
+    return colony.male_draws - colony.female_draws
+
+
+def verify_difference(interval: Array) -> str | None:
+    if are_quantiles(interval, gaps(), tails(DIFFERENCE_MASS), leeway=2):
+        return None
+    return f"It does not leave {(1 - DIFFERENCE_MASS) / 2:.1%} of the differences in each tail."
+
+
 difference = Value(
     "sex_difference",
     forms.pair.named(*forms.interval.names),
-    lambda: ends(colony.male_draws - colony.female_draws),
-    tolerance=0.08,  # any library's quantile, and then rounding to one decimal
+    lambda: ends(gaps()),
+    verify=verify_difference,
+    tolerance=0.02,  # for naming a mistake, which may use any library's quantile
     personal=True,
-    checked="Both ends of the interval for the difference, to one decimal.",
+    checked="Both ends of the interval for the difference, by any rule for quantiles.",
 )
 
 
@@ -288,13 +307,32 @@ def _():
 @difference.mistake("The difference reversed")
 def _():
     """That is females minus males. The question asks for it the other way round."""
-    return ends(colony.female_draws - colony.male_draws)
+    return ends(-gaps())
 
 
 @difference.mistake("A difference's tails not halved")
 def _():
     """The {{ 1 - DIFFERENCE_MASS:% }} that the interval leaves out is shared by the two tails."""
-    return ends(colony.male_draws - colony.female_draws, 2 * DIFFERENCE_MASS - 1)
+    return ends(gaps(), 2 * DIFFERENCE_MASS - 1)
+
+
+@difference.mistake(
+    "A normal interval for the percentiles",
+    when=lambda interval: near(interval.mean(), gaps().mean()),
+)
+def _():
+    """This is the mean give or take some standard deviations, which assumes a normal curve. The
+    draws show where their own tails begin."""
+    return mean_give_or_take(gaps(), DIFFERENCE_MASS)
+
+
+@difference.mistake(
+    "The HPDI for the percentile interval",
+    when=lambda interval: near(interval, inference.hpdi(gaps(), DIFFERENCE_MASS)),
+)
+def _():
+    """This is the narrowest interval. A percentile interval leaves the same share on each side."""
+    return inference.hpdi(gaps(), DIFFERENCE_MASS)
 
 
 overlap = Choice(
@@ -383,8 +421,9 @@ over_budget = Value(
     "over_budget",
     forms.probability,
     lambda: posterior().probability_between(patients.budget),
+    tolerance=FOUR_DECIMALS,  # a normal curve often gets the third right
     personal=True,
-    checked="The posterior probability that the rate is above your budget, to three decimals.",
+    checked="The posterior probability that the rate is above your budget, to four decimals.",
 )
 
 
@@ -412,6 +451,13 @@ def _():
 def _():
     """Your gamma holds the totals of the data alone. The prior's shape and rate belong in it."""
     return inference.Gamma(patients.visits.sum(), PEOPLE).probability_between(patients.budget)
+
+
+@over_budget.mistake("A normal curve for the gamma")
+def _():
+    """You used a normal curve with the posterior's mean and sd. The gamma is skewed, and SciPy
+    has its own `cdf`."""
+    return special.ndtr((posterior().mean - patients.budget) / posterior().sd)
 
 
 @over_budget.mistake("The rate judged by its prior")
@@ -546,14 +592,21 @@ def _():
 
 @zeros.mistake("The model's share beside the real number")
 def _():
-    """Your second number is the share of all simulated people who made no visit. Count them
-    within each data set, and average those counts."""
+    """Your second number is the chance that one person makes no visit. The question asks how many
+    of {{ PEOPLE }} people that is."""
     return zeros.right / [1, PEOPLE]
+
+
+@zeros.mistake("The zeros expected at the best guess")
+def _():
+    """You used the mean of $\\lambda$ alone. The chance of no visit is not a straight line in
+    $\\lambda$, so work it out for each draw, and average last."""
+    return zeros.right[0], PEOPLE * np.exp(-posterior().mean)
 
 
 @zeros.mistake("A prior predictive check for a posterior one")
 def _():
-    """You simulated from the prior. This check asks what the model expects after it has seen
+    """You drew from the prior. This check asks what the model expects after it has seen
     your people."""
     return zeros_under(inference.Gamma(*VISIT_PRIOR))
 

@@ -41,10 +41,10 @@ def _column(name: str) -> np.ndarray:
     return _measured()[name].to_numpy()
 
 
-def _two_species(draw: Draw, count: int) -> list[np.ndarray]:
-    """Return the places of some Adélies, and of as many Gentoos."""
+def _two_species(draw: Draw, *counts: int) -> list[np.ndarray]:
+    """Return the places of some Adélies, and of some Gentoos."""
     places = (np.flatnonzero(_column("species") == name) for name in ("Adelie", "Gentoo"))
-    return [draw.rows(each, count // 2) for each in places]
+    return [draw.rows(each, count) for each, count in zip(places, counts, strict=True)]
 
 
 # In these versions, two of the mistakes give the same value.
@@ -77,10 +77,11 @@ def first_day(draw: Draw) -> dict[str, Any]:
     return {"centre": centre, "spread": spread, "flipper": flipper, "draws": draws}
 
 
-@personal(versions=40)
+# In this version, the two species have all but the same slope.
+@personal(versions=40, skip=[2])
 def bills(draw: Draw) -> dict[str, Any]:
     """You have {{ BIRDS // 2 }} Adélie and {{ BIRDS // 2 }} Gentoo penguins."""
-    rows = np.concatenate(_two_species(draw, BIRDS))
+    rows = np.concatenate(_two_species(draw, BIRDS // 2, BIRDS // 2))
     return {"table": _measured().iloc[rows].reset_index(drop=True)}
 
 
@@ -101,11 +102,13 @@ def scales(draw: Draw) -> dict[str, float]:
 def sorted_birds(draw: Draw) -> dict[str, Any]:
     """Your prior for the slope b has sd {{ slope_sd }}."""
     lengths = _column("flipper_length_mm")
-    adelie, gentoo = (np.sort(lengths[rows]) for rows in _two_species(draw, SORTED_BIRDS))
+    # With as many of each, the intercept would be near 0, and leaving it out would not show.
+    counts = SORTED_BIRDS - SORTED_BIRDS // 3, SORTED_BIRDS // 3
+    adelie, gentoo = (np.sort(lengths[rows]) for rows in _two_species(draw, *counts))
     draw.require(adelie.max() < gentoo.min())
     x = np.r_[adelie, gentoo]
     return {
         "z": ((x - x.mean()) / x.std(ddof=1)).round(2),
-        "is_gentoo": np.repeat([0, 1], SORTED_BIRDS // 2),
+        "is_gentoo": np.repeat([0, 1], counts),
         "slope_sd": draw.number(2, 3.5, step=0.25, default=2.5),
     }

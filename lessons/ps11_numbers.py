@@ -31,7 +31,7 @@ CHAINS, STEPS, STEP_SIZE = 4, 600, 0.75
 
 
 # In the skipped versions, a mistake gives nearly the same value as another, or as the answer.
-@personal(versions=100, skip=[9, 43, 64, 65, 87])
+@personal(versions=100, skip=[9, 25, 31, 43, 51, 64, 76])
 def survey(draw: Draw) -> dict[str, Any]:
     """Your band is income band {{ band }}."""
     table = draw.rows(read_table("voters.csv")[["income_band", "age"]], SURVEYED)
@@ -60,7 +60,7 @@ def cafes(draw: Draw) -> dict[str, Any]:
     }
 
 
-@personal(versions=60, skip=[21, 23, 27])
+@personal(versions=60, skip=[27, 33, 53])
 def simulation(draw: Draw) -> dict[str, Any]:
     """Your groups were simulated with mu = {{ SIMULATED_MU }} and tau = {{ tau }}."""
     tau = draw.number(3, 6, step=0.5, default=4.0)

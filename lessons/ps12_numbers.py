@@ -51,7 +51,8 @@ def curve_draws(table: Any, degree: int, random: np.random.RandomState) -> np.nd
     return covariance @ x.T @ y / SHARE_SD**2 + noise
 
 
-@personal(versions=100)
+# In this version, LOO gives the same gain as WAIC.
+@personal(versions=100, skip=[16])
 def budgets(draw: Draw) -> dict[str, Any]:
     """You have {{ len(table) }} of the households."""
     table = draw.rows(all_households(), HOUSEHOLDS)

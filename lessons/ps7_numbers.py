@@ -83,11 +83,7 @@ def tuning(draw: Draw) -> dict[str, Any]:
 
 
 # In these versions, a mistake comes too near to the right mean, or to another mistake's.
-_ALIKE = [1, 4, 6, 8, 11, 12, 18, 25, 27, 28, 29, 32, 33, 34, 37, 38, 40, 42, 43, 44, 49, 52, 54,
-          55, 60, 64, 65, 66, 68, 69, 72, 75, 77, 78]  # fmt: skip
-
-
-@personal(versions=80, skip=_ALIKE)
+@personal(versions=80, skip=[5, 25, 64, 76, 77])
 def cold_start(draw: Draw) -> dict[str, Any]:
     """Your warm-up is the first {{ warm_up }} steps of each chain."""
     warm_up = draw.number(80, 150, step=10, default=100)

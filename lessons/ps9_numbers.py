@@ -7,9 +7,9 @@ import numpy as np
 from bayes_kit.parameters import Draw, personal
 from bayes_kit.tables import read_table
 
-BIRDS, PEOPLE, DRAWS, SETS = 60, 50, 4000, 4000
+BIRDS, PEOPLE, DRAWS, RATES = 60, 50, 4000, 200_000
 PREDICTION_MASS, DIFFERENCE_MASS = 0.9, 0.95
-ZEROS_WITHIN = 0.3  # with that many sets, over 6 standard errors of the simulation
+ZEROS_WITHIN = 0.015  # with that many rates, over 6 standard errors of the simulation
 
 # The worked examples: a few flippers, a small grid, and a nurse's phone.
 HANDFUL = PRIOR_MEAN, PRIOR_SD, FLIPPERS, SIGMA = 200, 5, [184, 193, 187, 196, 188, 192], 10
@@ -21,7 +21,8 @@ PHONE = CALL_SHAPE, CALL_RATE, CALLS, HOURS = 3, 2, [4, 9], [2, 6]
 VISIT_PRIOR = VISIT_SHAPE, VISIT_RATE = 6, 3
 
 
-@personal(versions=60)
+# In these versions, another kind of interval has the same ends as the percentile interval.
+@personal(versions=60, skip=[12, 38, 47, 48, 53])
 def colony(draw: Draw) -> dict[str, Any]:
     """You have the records of {{ BIRDS }} Adélie penguins."""
     penguins = read_table("penguins.csv")
@@ -29,11 +30,11 @@ def colony(draw: Draw) -> dict[str, Any]:
     is_adelie, is_sexed = species == "Adelie", (sex == "male") | (sex == "female")
     gaps = np.flatnonzero(is_adelie & ~is_sexed)  # everybody gets these, one of them unmeasured
     rows = draw.rows(np.flatnonzero(is_adelie & is_sexed), BIRDS - gaps.size)
-    sexes = [length[rows[sex[rows] == each]] for each in ("male", "female")]
+    sexes = [length[rows[sex[rows] == each]] for each in ("female", "male")]
     errors = [y.std(ddof=1) / np.sqrt(y.size) for y in sexes]
     # The sexes differ clearly, but not by so much that their intervals part.
-    draw.require(1.55 < (sexes[0].mean() - sexes[1].mean()) / sum(errors) < 1.95)
-    male_draws, female_draws = (
+    draw.require(1.55 < (sexes[1].mean() - sexes[0].mean()) / sum(errors) < 1.95)
+    female_draws, male_draws = (
         (y.mean() + error * draw.random.standard_t(y.size - 1, DRAWS)).round(3)
         for y, error in zip(sexes, errors, strict=True)
     )
@@ -53,7 +54,7 @@ def island(draw: Draw) -> dict[str, float]:
 
 
 # In these versions, two of the mistakes give the same value.
-@personal(versions=70, skip=[29, 40, 55, 57, 65])
+@personal(versions=70, skip=[29, 57])
 def patients(draw: Draw) -> dict[str, Any]:
     """You have {{ PEOPLE }} people. The clinic has budgeted for {{ budget }} visits a year each."""
     visits = draw.rows(read_table("doctor_visits.csv").visits.to_numpy(), PEOPLE)

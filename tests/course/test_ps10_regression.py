@@ -7,7 +7,7 @@ from scipy import special, stats
 
 from bayes_ex.kit.identity import Identity, numbers_of
 from bayes_ex.questions import Attempt
-from tests.course.modules import lesson, questions
+from tests.course.modules import key_names, lesson, questions
 
 KEY, PS10, quap = questions("ps10_regression"), lesson("ps10_numbers"), lesson("quap").quap
 
@@ -35,6 +35,11 @@ def test_the_slope_under_separation_does_not_rest_on_the_start(start):
     assert (mode[1], covariance[1, 1] ** 0.5) == approx(KEY["separated_slope"].right, abs=5e-4)
 
 
+def test_a_curve_with_no_intercept_or_with_one_prior_for_both_loses_the_marks():
+    slope_under, sd = key_names("ps10_regression")["slope_under"], PS10.sorted_birds.slope_sd
+    assert [credit("separated_slope", slope_under(wrong, sd)) for wrong in (1e-3, sd)] == [0, 0]
+
+
 def test_quap_says_so_when_there_is_no_peak():
     z, y = PS10.sorted_birds.z, PS10.sorted_birds.is_gentoo
     with pytest.raises(ValueError, match="no peak"):
@@ -52,7 +57,7 @@ def test_the_bills_can_be_fitted_with_quap_too():
         return -(((depth - x @ theta[:-1]) / np.exp(theta[-1])) ** 2 / 2 + theta[-1]).sum()
 
     slopes = [quap(flat, np.zeros(k + 1), x[:, :k])[0][1] for k in (2, 3)]
-    assert credit("bill_slopes", np.round(slopes, 2)) == 1
+    assert credit("bill_slopes", np.round(slopes, 4)) == 1
 
 
 def test_the_simulated_prediction_has_six_standard_errors_to_spare():

@@ -31,7 +31,8 @@ def test_variances_that_divide_by_one_less_are_right(version):
         flat, line, wiggly = (scores_as_in_r(getattr(ps12.budgets, name)) for name in ps12.DEGREES)
         gain = (line - flat).sum(), np.sqrt(line.size) * (line - flat).std(ddof=1)
         assert status("model_scores", np.sum([flat, line, wiggly], axis=1).round(1)) == "right"
-        assert status("line_gain", np.round(gain, 2)) == "right"
+        assert status("line_gain", np.round(gain, 3)) == "right"
+        assert status("line_gain", np.multiply(gain, [1, 0.995])) == "wrong"
 
 
 def test_waic_does_not_pass_for_loo():

@@ -33,15 +33,17 @@ def test_a_normal_table_is_precise_enough(z, earned):
 @pytest.mark.parametrize("method", ["lower", "higher", "weibull", "hazen"])
 def test_any_quantile_of_the_difference_passes(method):
     draws = PS9.colony.male_draws - PS9.colony.female_draws
-    assert credit("sex_difference", np.quantile(draws, [0.025, 0.975], method=method).round(1)) == 1
+    assert credit("sex_difference", np.quantile(draws, [0.025, 0.975], method=method).round(3)) == 1
 
 
 def test_the_simulated_zeros_have_six_standard_errors_to_spare():
     rng, visits = np.random.default_rng(0), PS9.patients.visits
-    rates = rng.gamma(PS9.VISIT_SHAPE + visits.sum(), 1 / (PS9.VISIT_RATE + visits.size), PS9.SETS)
-    zeros = rng.binomial(visits.size, np.exp(-rates))
+    rates = rng.gamma(PS9.VISIT_SHAPE + visits.sum(), 1 / (PS9.VISIT_RATE + visits.size), PS9.RATES)
+    zeros = visits.size * np.exp(-rates)
     assert 6 * stats.sem(zeros) < PS9.ZEROS_WITHIN
     assert credit("never_went", (sum(visits == 0), zeros.mean())) == 1
+    for wrong in (np.median(zeros), visits.size * np.exp(-visits.mean())):
+        assert credit("never_went", (sum(visits == 0), wrong)) == 0
 
 
 def test_people_with_the_right_margin_must_still_share_a_rate_and_differ():
