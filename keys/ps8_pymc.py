@@ -44,7 +44,7 @@ from keys.shared import THREE_DECIMALS, Args, Array, Rng, tails
 SECONDS = 60  # for one cell: a long fit of a model that must first be compiled
 
 
-# The usual forms of model are compiled once and kept. Any other costs a student about two seconds.
+# These hold the operations of the usual models, right and wrong. Any other is compiled on its use.
 def compile_usual_models():
     import_pymc()
     import arviz as az
@@ -56,7 +56,6 @@ def compile_usual_models():
     count, trials = (pm.Binomial, 4, 11), (pm.Bernoulli, [0, 1, 1] * 5)
     for (prior, *shapes), (family, data, *size) in [
         ((pm.Uniform, 0, 1), count),
-        ((pm.Beta, 1, 1), count),
         ((pm.Beta, 3, 3), count),
         ((pm.Beta, 3, 3), trials),
     ]:
@@ -65,7 +64,9 @@ def compile_usual_models():
             pm.sample(**brief)
     priors = {"Intercept": bmb.Prior("Normal", mu=0.3, sigma=0.9)}
     table = pd.DataFrame({"y": trials[1]})
-    az.summary(bmb.Model("y ~ 1", table, family="bernoulli", priors=priors).fit(**brief))
+    for family in ("gaussian", "bernoulli"):
+        fit = bmb.Model("y ~ 1", table, family=family, priors=priors).fit(**brief)
+    az.summary(fit)._repr_html_()
 
 
 WARM_UP = compile_usual_models

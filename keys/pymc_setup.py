@@ -1,6 +1,7 @@
 """Prepares PyMC 5 or 6 in the sandbox, once for a whole class."""
 
 import functools
+import gc
 import os
 import shutil
 
@@ -8,12 +9,14 @@ import shutil
 def import_pymc() -> None:
     """Import the libraries, with models compiled to C if there is a compiler."""
     if shutil.which("g++") or shutil.which("clang++"):
-        # PyMC 6 would use Numba, which starts afresh for each student. With the data kept out of
-        # the C code, one compiled model serves all that have its form.
-        flags = "linker=cvm,gcc__cxxflags=-O0,optimizer_excluding=local_inline_composite_constants"
-    else:  # uncompiled, a fused operation would loop over the data in Python
-        flags = "linker=vm,cxx=,optimizer_excluding=fusion"
-    os.environ["PYTENSOR_FLAGS"] = f"{flags},base_compiledir=~/.cache/pytensor"
+        flags = "linker=cvm,gcc__cxxflags=-O0"  # PyMC 6's Numba would start afresh for each student
+    else:
+        flags = "linker=vm,cxx="
+    # Operations that are neither fused nor done in place are compiled once for all models.
+    flags += ",optimizer_excluding=fusion:inplace,base_compiledir=~/.cache/pytensor"
+    # A model's graph has many thousands of nodes, and need not record where each was made.
+    os.environ["PYTENSOR_FLAGS"] = f"{flags},traceback__limit=0"
+    gc.set_threshold(20_000)
     import arviz as az
     import bambi  # noqa: F401
 

@@ -32,19 +32,30 @@ def unreadable(answer: Any) -> Any:
 def log_curve(model: Any, points: Sequence[float]) -> Any:
     """Return a model's log density at each point less that at 0.5, whatever its names."""
     import pymc as pm
+    import pytensor
+    from pymc.logprob.utils import ParameterValueError
     from pymc.model.transform.conditioning import remove_value_transforms
 
     if not isinstance(model, pm.Model):
         return unreadable(model)
     model = remove_value_transforms(model)
+    plain = pytensor.compile.mode.Mode("py", None)  # so few values do not repay optimising
     # A discrete unknown is a likelihood without its data, which sums out of the posterior.
     unknowns = [rv for rv in model.free_RVs if rv.dtype.startswith("float")]
-    if len(unknowns) != 1 or np.prod(shape := unknowns[0].shape.eval(mode="FAST_COMPILE")) != 1:
+    if len(unknowns) != 1 or np.prod(shape := unknowns[0].shape.eval(mode=plain)) != 1:
         return unreadable(model)
     density = model.logp([*unknowns, *model.observed_RVs, *model.potentials])
     value = model.rvs_to_values[unknowns[0]]
-    at = model.compile_fn(density, inputs=[value], point_fn=False, mode="FAST_COMPILE")
-    return np.array([at(np.full(shape, p)) for p in points]) - at(np.full(shape, 0.5))
+    compiled = pytensor.function([value], density, mode=plain, on_unused_input="ignore")
+
+    def at(p: float) -> float:
+        try:
+            return compiled(np.full(shape, p))
+        except ParameterValueError:  # such as a probability above 1
+            return -np.inf
+
+    with np.errstate(all="ignore"):
+        return np.array([at(p) for p in points]) - at(0.5)
 
 
 def as_curve(build: Callable[..., Any], points: Sequence[float] = (0.2, 0.8)) -> Callable[..., Any]:
