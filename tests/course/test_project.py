@@ -12,9 +12,9 @@ from bayes_ex.authoring.kit_folder import release_kit
 from bayes_ex.grading.tries import try_key
 from bayes_ex.kit.identity import Identity, numbers_of
 from bayes_ex.notebooks.course_modules import kit_files
-from bayes_ex.questions import Attempt, Key
+from bayes_ex.questions import Key
 from benchmarks.fairness import ROOT, load
-from tests.course.modules import key_names, lesson, questions
+from tests.course.modules import key_names, lesson, questions, verdict_on
 
 pytest.importorskip("bambi")
 
@@ -31,7 +31,7 @@ def notebook(monkeypatch):
 
 
 def judged(name, found):
-    return QUESTIONS[name].judge(QUESTIONS[name].cases(0), [Attempt(found)])
+    return verdict_on(QUESTIONS[name], found)
 
 
 def verdict(name, answer):
@@ -186,7 +186,7 @@ def test_a_try_says_the_same_of_forecasts_whatever_the_votes_are(notebook):
     votes = key_names("project")["NEW_VOTES"]
 
     def on_a_try(forecasts):
-        found = tried.judge(tried.cases(0), [Attempt(tried.through(forecasts))])
+        found = verdict_on(tried, tried.through(forecasts))
         return found.status, found.message, found.mistake
 
     for forecasts in (0.1 + 0.8 * votes, 0.9 - 0.8 * votes, 0.5 + 0 * votes):

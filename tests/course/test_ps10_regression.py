@@ -6,8 +6,7 @@ from pytest import approx
 from scipy import special, stats
 
 from bayes_ex.kit.identity import Identity, numbers_of
-from bayes_ex.questions import Attempt
-from tests.course.modules import key_names, lesson, questions
+from tests.course.modules import key_names, lesson, questions, verdict_on
 
 KEY, PS10, quap = questions("ps10_regression"), lesson("ps10_numbers"), lesson("quap").quap
 
@@ -19,7 +18,7 @@ def version(request):
 
 
 def credit(name, value):
-    return KEY[name].judge(KEY[name].cases(0), [Attempt(value)]).credit
+    return verdict_on(KEY[name], value).credit
 
 
 def by_hand(theta, z, y, slope_sd):

@@ -4,19 +4,14 @@ from pytest import approx
 from scipy import stats
 
 from bayes_ex import inference
-from bayes_ex.questions import Attempt
-from bayes_ex.questions.evidence import attempt
-from tests.course.modules import lesson, questions
+from tests.course.modules import lesson, questions, verdict_on
 
 ps11, groups = lesson("ps11_numbers"), lesson("groups")
 QUESTIONS = questions("ps11_pooling")
 
 
 def verdict(name, answer):
-    question = QUESTIONS[name]
-    cases = question.cases(0)
-    given = [attempt(answer, c.args) for c in cases] if callable(answer) else [Attempt(answer)]
-    return question.judge(cases, given)
+    return verdict_on(QUESTIONS[name], answer)
 
 
 def test_the_bands_are_those_of_the_students_own_voters():

@@ -5,19 +5,14 @@ from scipy import stats
 
 from bayes_ex import inference
 from bayes_ex.kit.identity import Identity, numbers_of
-from bayes_ex.questions import Attempt
-from bayes_ex.questions.evidence import attempt
-from tests.course.modules import lesson, questions
+from tests.course.modules import lesson, questions, verdict_on
 
 ps12, contests = lesson("ps12_numbers"), lesson("contests")
 QUESTIONS = questions("ps12_comparison")
 
 
 def status(name, answer, seed=0):
-    question = QUESTIONS[name]
-    cases = question.cases(seed)
-    given = [attempt(answer, c.args) for c in cases] if callable(answer) else [Attempt(answer)]
-    return question.judge(cases, given).status
+    return verdict_on(QUESTIONS[name], answer, seed).status
 
 
 def scores_as_in_r(log_lik):

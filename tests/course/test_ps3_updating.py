@@ -7,7 +7,7 @@ import pytest
 from bayes_ex import inference
 from bayes_ex.kit.identity import Identity, numbers_of
 from bayes_ex.questions import Attempt, chance
-from tests.course.modules import lesson, questions
+from tests.course.modules import lesson, questions, verdict_on
 
 globe = lesson("globe")
 QUESTIONS = questions("ps3_updating")
@@ -64,10 +64,7 @@ def test_a_simulator_whose_share_is_a_little_off_loses_marks():
 
 
 def judged(name, answer):
-    question = QUESTIONS[name]
-    cases = question.cases(0)
-    answers = [answer(*case.args) if question.is_called else answer for case in cases]
-    return question.judge(cases, [Attempt(each) for each in answers])
+    return verdict_on(QUESTIONS[name], answer)
 
 
 def update_once(grid, prior, toss):

@@ -5,8 +5,8 @@ import pytest
 from scipy import special, stats
 
 from bayes_ex.kit.identity import Identity, numbers_of
-from bayes_ex.questions.evidence import Attempt, attempt
-from tests.course.modules import lesson, questions
+from bayes_ex.questions.evidence import attempt
+from tests.course.modules import lesson, questions, verdict_on
 
 ps4 = lesson("ps4_numbers")
 QUESTIONS = questions("ps4_grid")
@@ -116,7 +116,7 @@ def test_near_misses_are_told_from_rounding(name, answer, is_right):
 
 
 def credit(name, value):
-    return QUESTIONS[name].judge(QUESTIONS[name].cases(0), [Attempt(value)]).credit
+    return verdict_on(QUESTIONS[name], value).credit
 
 
 def test_the_defaults_give_the_textbook_answers():

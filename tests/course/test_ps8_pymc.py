@@ -6,9 +6,7 @@ from scipy import special, stats
 
 from bayes_ex import inference
 from bayes_ex.inference import Beta
-from bayes_ex.questions import Attempt
-from bayes_ex.questions.evidence import attempt
-from tests.course.modules import key_names, lesson, questions
+from tests.course.modules import key_names, lesson, questions, verdict_on
 
 pm = pytest.importorskip("pymc")
 az = pytest.importorskip("arviz")
@@ -18,11 +16,7 @@ QUESTIONS = questions("ps8_pymc")
 
 
 def verdict(name, answer):
-    question = QUESTIONS[name]
-    cases, adapted = question.cases(0), question.through(answer)
-    if not question.is_called:
-        return question.judge(cases, [Attempt(adapted)])
-    return question.judge(cases, [attempt(adapted, case.args) for case in cases])
+    return verdict_on(QUESTIONS[name], QUESTIONS[name].through(answer))
 
 
 def globe_verdict(lines):
@@ -58,6 +52,11 @@ def test_a_likelihood_that_is_not_observed_is_named():
 
 def test_a_prior_that_stops_short_of_the_edges_is_wrong():
     found = globe_verdict(lambda k, n: pm.Binomial("w", n, pm.Uniform("p", 0.01, 0.99), observed=k))
+    assert found.status == "wrong"
+
+
+def test_a_probability_that_passes_1_is_wrong_and_no_error():
+    found = globe_verdict(lambda k, n: pm.Binomial("w", n, 1.2 * pm.Uniform("p"), observed=k))
     assert found.status == "wrong"
 
 

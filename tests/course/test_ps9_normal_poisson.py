@@ -5,9 +5,7 @@ import pytest
 from scipy import stats
 
 from bayes_ex.kit.identity import Identity, numbers_of
-from bayes_ex.questions import Attempt
-from bayes_ex.questions.evidence import attempt
-from tests.course.modules import lesson, questions
+from tests.course.modules import lesson, questions, verdict_on
 
 KEY, PS9 = questions("ps9_normal_poisson"), lesson("ps9_numbers")
 
@@ -19,9 +17,7 @@ def version(request):
 
 
 def credit(name, answer):
-    cases = KEY[name].cases(0)
-    tried = [attempt(answer, c.args) if callable(answer) else Attempt(answer) for c in cases]
-    return KEY[name].judge(cases, tried).credit
+    return verdict_on(KEY[name], answer).credit
 
 
 @pytest.mark.parametrize(("z", "earned"), [(1.64, 1), (1.65, 1), (1.96, 0)])
