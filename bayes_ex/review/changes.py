@@ -10,7 +10,7 @@ from ..gradebook.actions import Action, perform
 from ..gradebook.teaching_assistants import LONGEST_NAME
 from ..terminal import inert
 from .desk import Desk
-from .question_answers import readable_scheme
+from .key_rubric import readable_scheme
 from .question_lookup import find_question
 from .rival_notebooks import with_path
 
@@ -24,7 +24,7 @@ def act(desk: Desk, body: bytes) -> dict[str, str]:
         raise UserError(f"The desk could not read that ({error}). Load the page again.") from error
     action = replace(
         action,
-        marker=desk.ta or inert(action.marker.strip()[:LONGEST_NAME]) or "a TA",
+        marker=desk.viewer.ta or inert(action.marker.strip()[:LONGEST_NAME]) or "a TA",
         marks=tuple(replace(change, marker="") for change in action.marks),
         choices=tuple(with_path(book, change) for change in action.choices),
     )

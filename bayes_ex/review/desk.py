@@ -15,6 +15,7 @@ from ..course import Course
 from ..errors import UserError
 from ..gradebook import Gradebook, feedback_queue
 from ..workflow.publication import publish
+from .viewer import Viewer
 
 PAUSE = 0.25  # seconds of quiet before feedback is written, so that a run of keys costs one page
 
@@ -26,9 +27,8 @@ class Desk:
         self.course = course
         self.trouble = ""  # why some feedback lags behind its marks
         self._failed = 0  # the last entry of the feedback queue that was tried in vain
-        self.ta = ""  # who is asking, if they came by a link of their own
-        self._page = ""
-        self._writes: Counter[str] = Counter()  # by page
+        self.viewer = Viewer()  # who made the call that is running
+        self._writes: Counter[str] = Counter()  # by tab
         self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future] | None]
         self._calls = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work)
@@ -48,14 +48,15 @@ class Desk:
     @property
     def revision(self) -> str:
         """This changes whenever anyone but the page that is asking writes to the gradebook."""
-        by_others = self._writes.total() - self._writes[self._page]
+        by_others = self._writes.total() - self._writes[self.viewer.tab]
         return f"{self._start}.{self.book.data_version}.{by_others}"
 
     async def run(
-        self, call: Callable[..., Any], page: str = "", ta: str = "", writes: bool = False
+        self, call: Callable[..., Any], viewer: Viewer | None = None, writes: bool = False
     ) -> Any:
+        """Call a function with this desk, on its thread."""
         done: Future = Future()
-        self._calls.put((partial(self._call, call, page, ta, writes), done))
+        self._calls.put((partial(self._call, call, viewer or Viewer(), writes), done))
         return await asyncio.wrap_future(done)
 
     def _open(self, read_only: bool) -> None:
@@ -70,11 +71,11 @@ class Desk:
             self._open(read_only=not writes)
             old.db.close()
 
-    def _call(self, call: Callable[..., Any], page: str, ta: str, writes: bool) -> Any:
+    def _call(self, call: Callable[..., Any], viewer: Viewer, writes: bool) -> Any:
         self._reopen_if_needed(writes)
-        self._page, self.ta, before = page, ta, self.book.db.total_changes
+        self.viewer, before = viewer, self.book.db.total_changes
         reply = call(self)
-        self._writes[page] += self.book.db.total_changes - before
+        self._writes[viewer.tab] += self.book.db.total_changes - before
         return reply
 
     def _work(self) -> None:

@@ -9,7 +9,6 @@ from ..gradebook.notebook_choices import has_choice
 from ..gradebook.notebook_notes import notes_version, owner, read_sheet
 from ..results import Status
 from . import student_work
-from .anonymity import Author
 from .desk import Desk
 from .fragments import render
 from .question_answers import answer_json
@@ -19,7 +18,7 @@ from .rival_notebooks import choices
 QUEUES = ("flags", "repairs")
 
 
-def queue(desk: Desk, assignment: str, kind: str, names: str = "") -> list[dict[str, Any]]:
+def queue(desk: Desk, assignment: str, kind: str) -> list[dict[str, Any]]:
     """Notebooks with the same repairs are seen once, unless they have a flag or a choice."""
     rows = [
         {
@@ -29,7 +28,7 @@ def queue(desk: Desk, assignment: str, kind: str, names: str = "") -> list[dict[
             "group": notebook.id
             if notebook.flags or has_choice(desk.book, notebook.id)
             else digest(notebook.name, notebook.repairs),
-            "student": Author(standing.student, standing.name).label(bool(names)),
+            "student": desk.viewer.label(standing.student, standing.name),
         }
         for standing in standings(desk.book, assignment)
         for notebook in standing.counted
@@ -46,7 +45,7 @@ def is_open(notebook: SubmittedNotebook) -> bool:
     return bool(notebook.open_flags) if notebook.flags else not notebook.cleared
 
 
-def details(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
+def details(desk: Desk, id: str) -> dict[str, Any]:
     """Show a notebook's flags and repairs, with the questions that they are about."""
     book = desk.book
     with book.snapshot():
@@ -56,25 +55,16 @@ def details(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
         graded = graded_answers(book, "notebook_id", [id])
         questions = [each for each in registered_questions(book, assignment) if each.id in answers]
     about = {flag.question for flag in notebook.flags}
-    author = next(
-        (Author(each.student, each.student_name) for each in graded.values()), Author(student, "")
-    )
-    shown = [
-        (
-            each.question,
-            student_work.show(each.question, graded[answers[each.id].id], bool(names), False),
-        )
-        for each in questions
-        if each.question.id in about
-    ]
     undecided = {name for name, mark in notebook.marks.items() if mark.status == Status.UNDECIDED}
-    rows = [
-        (each.question, answers[each.id], each.question.id in undecided)
-        for each in questions
-        if about & {"", each.question.id} or each.question.id in undecided
-    ]
-    mask = str if names else author.mask
-    files = choices(book, id)
+    shown, rows = [], []
+    for question, answer in ((each.question, answers[each.id]) for each in questions):
+        if question.id in about:
+            work = student_work.show(question, graded[answer.id], desk.viewer, with_flags=False)
+            shown.append((question, work))
+        if "" in about or question.id in about | undecided:
+            rows.append((question, answer, question.id in undecided))
+    name = next((each.student_name for each in graded.values()), "")
+    mask, files = desk.viewer.mask(student, name), choices(book, id)
     return {
         "version": notes_version(notebook),
         "html": render(

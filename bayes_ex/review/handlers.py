@@ -28,6 +28,7 @@ from . import (
 )
 from .fragments import render
 from .ta_links import InvitedUser
+from .viewer import Viewer
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
@@ -38,9 +39,8 @@ FILES = {
     for path in [TEMPLATES / "style.css", *Path(__file__).with_name("static").iterdir()]
 }
 
-# Every read takes `names`, which says whether the TA has asked to see them.
 READS: Mapping[str, Callable[..., Any]] = {
-    "news": lambda desk, names="": {"revision": desk.revision, "trouble": desk.trouble},
+    "news": lambda desk: {"revision": desk.revision, "trouble": desk.trouble},
     "markers": marker_comparison.comparison,
     "assignments": overview.assignments,
     "overview": overview.overview,
@@ -103,9 +103,10 @@ class Call(Private, APIHandler):
         await self._answer(partial(changes.act, body=self.request.body), writes=True)
 
     async def _answer(self, call: Callable[..., Any], writes: bool) -> None:
-        page = self.request.headers.get("X-Page", "")
+        headers = self.request.headers
+        viewer = Viewer(headers.get("X-Tab", ""), self.ta, headers.get("X-Names") == "true")
         try:
-            reply = await self.settings["desk"].run(call, page, self.ta, writes)
+            reply = await self.settings["desk"].run(call, viewer, writes)
         except UserError as error:
             self.set_status(409 if isinstance(error, Conflict) else 400)
             reply = {"message": str(error)}

@@ -5,13 +5,14 @@ over the questions, and widened so that all markers' intervals hold together 95 
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from ..gradebook import marks
 from ..gradebook.graded_answers import graded_answers
+from ..gradebook.teaching_assistants import assignee, invited
 from ..results import Status
 from . import student_work
 from .desk import Desk
@@ -70,20 +71,23 @@ def _variance_of_mean(shares: Sequence[float]) -> float:
     return (DOUBT + sum((share - mean) ** 2 for share in shares)) / (count - 1) / count
 
 
-def comparison(desk: Desk, assignment: str, names: str = "") -> str:
-    book, questions = desk.book, []
+def comparison(desk: Desk, assignment: str) -> str:
+    """Render the table of markers, and how much each TA has left of their share."""
+    book, questions, left = desk.book, [], Counter[str]()
+    tas = invited(book)
     for asked in registered_questions(book, assignment):
         with book.snapshot():
             graded = graded_answers(book, "cell_id", [asked.id])
             answers = marks.answers(book, "cell_id", [asked.id])
-        judgements = {
-            (each.marker, student_work.content(asked.question, own).digest, score / each.points)
-            for each in answers
-            if (score := each.decision.score) is not None and each.points
-            if (own := graded[each.id]).result.status == Status.WRITTEN
-        }
-        shares = defaultdict(list)
-        for marker, _, share in judgements:
-            shares[marker].append(share)
-        questions.append(shares)
-    return render("markers.html", rows=compare_markers(questions), fewest=FEWEST)
+        judgements: defaultdict[str, dict[tuple[str, float], float]] = defaultdict(dict)
+        for answer in answers:
+            own, score = graded[answer.id], answer.decision.score
+            if own.result.status != Status.WRITTEN:
+                continue
+            content = student_work.content(asked.question, own).digest
+            if score is not None and answer.points:
+                judgements[answer.marker][content, score] = score / answer.points
+            elif score is None and tas and not own.excused:
+                left[assignee(tas, asked.id, content)] += 1
+        questions.append({marker: list(own.values()) for marker, own in judgements.items()})
+    return render("markers.html", rows=compare_markers(questions), fewest=FEWEST, left=left)

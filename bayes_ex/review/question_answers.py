@@ -9,12 +9,11 @@ from markupsafe import Markup
 
 from ..digests import digest
 from ..errors import UserError
-from ..gradebook import Gradebook, marks, rubrics
-from ..gradebook.assignments import registered
+from ..gradebook import marks, rubrics
 from ..gradebook.graded_answers import GradedAnswer, count_handed_in, graded_answers
 from ..gradebook.history import answer_history
 from ..gradebook.teaching_assistants import assignee, invited
-from ..notebooks.assignment import Assignment, key_source, supplied_files, used_modules
+from ..notebooks.assignment import supplied_files
 from ..pages import cells
 from ..pages.feedback_page import OUTCOMES
 from ..pages.html_filter import printable
@@ -22,42 +21,17 @@ from ..pages.markup import markdown, message
 from ..pages.pictures import Pictures
 from ..results import Result, Status
 from . import student_work
-from .anonymity import Author
 from .answer_groups import similarity_order
 from .desk import Desk
 from .fragments import render
-from .newer_work import to_grade
-from .question_lookup import RegisteredQuestion, find_question
+from .key_rubric import readable_scheme, scheme
+from .question_lookup import find_question
 
 # Writing and wrong answers come first, with rank 0. What needs no visit comes last.
 RANKS = {Status.UNDECIDED: 1, Status.FOLLOW_THROUGH: 2, Status.RIGHT: 3, Status.UNANSWERED: 4}
 
-_schemes: dict[str, dict[str, rubrics.Scheme]] = {}  # by a digest of the key and its modules
 
-
-def scheme(book: Gradebook, asked: RegisteredQuestion) -> rubrics.Scheme:
-    """Return the key's rubric for a question, which is empty if there is no key."""
-    course, name = book.course, asked.assignment
-    if not (source := key_source(course, name)):
-        return []
-    if (version := digest(source, used_modules(course, name))) not in _schemes:
-        written = Assignment.load(course, name, registered(book, name)).key().written
-        _schemes[version] = {
-            question: [(float(points), text) for points, text in each.rubric]
-            for question, each in written.items()
-        }
-    return _schemes[version].get(asked.question.id, [])
-
-
-def readable_scheme(book: Gradebook, asked: RegisteredQuestion) -> rubrics.Scheme | None:
-    """Return None for a question that is marked automatically, or if the key fails."""
-    try:
-        return scheme(book, asked) if asked.question.cell.is_manual else None
-    except UserError:
-        return None
-
-
-def question(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
+def question(desk: Desk, id: str) -> dict[str, Any]:
     asked = find_question(desk.book, id)
     own = asked.question
     newer, problem = None, ""
@@ -82,7 +56,7 @@ def question(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
             written=own.cell.is_manual,
             newer=newer,
             problem=problem,
-            ungraded=len(to_grade(desk.book, asked.assignment)),
+            ungraded=len(student_work.to_grade(desk.book, asked.assignment)),
         ),
     }
 
@@ -96,7 +70,7 @@ def answer_json(answer: marks.Answer) -> dict[str, Any]:
     }
 
 
-def answer_list(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
+def answer_list(desk: Desk, id: str) -> dict[str, Any]:
     book = desk.book
     with book.snapshot():
         asked = find_question(book, id)
@@ -105,26 +79,27 @@ def answer_list(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
         graded = graded_answers(book, "cell_id", [id])
         rubric = rubrics.shown_rubric(book, id, readable_scheme(book, asked))
         handed_in = count_handed_in(book, id)
-        tas = invited(book) if desk.ta and own.cell.is_manual else []
+        tas = invited(book) if desk.viewer.ta and own.cell.is_manual else []
     contents = {each.id: student_work.content(own, graded[each.id]) for each in answers}
     rows = []
     for answer in answers:
         each, content = graded[answer.id], contents[answer.id].digest
-        by_verdict = own.cell.is_check or each.result.status == Status.UNANSWERED
+        is_blank = each.result.status == Status.UNANSWERED
+        by_verdict = own.cell.is_check or is_blank
         rows.append(
             answer_json(answer)
             | {
                 "content": content,
                 "group": _verdict_group(each, content) if by_verdict else content,
-                "mine": assignee(tas, id, content) == desk.ta,
+                "mine": not is_blank and assignee(tas, id, content) == desk.viewer.ta,
                 "excused": bool(each.excused),
                 "status": each.result.status,
                 "heading": _heading(each.result),
-                "student": Author(each.student, each.student_name).label(bool(names)),
+                "student": desk.viewer.label(each.student, each.student_name),
             }
         )
     return {
-        "has_share": desk.ta in tas,
+        "has_share": desk.viewer.ta in tas,
         "ungraded": handed_in - len(rows),
         "points": rubric.points,
         "rubric": [
@@ -173,14 +148,14 @@ def _in_order(rows: list[dict[str, Any]], texts: dict[str, str]) -> list[dict[st
     )
 
 
-def shown_work(desk: Desk, id: str, answer: str, names: str = "") -> dict[str, str]:
+def shown_work(desk: Desk, id: str, answer: str) -> dict[str, str]:
     """Render an answer under its content's digest, so that the page can tell if it has changed."""
     own = find_question(desk.book, id).question
     return {
-        student_work.content(own, each).digest: student_work.show(own, each, bool(names))
+        student_work.content(own, each).digest: student_work.show(own, each, desk.viewer)
         for each in graded_answers(desk.book, "id", [answer]).values()
     }
 
 
-def history(desk: Desk, id: str, names: str = "") -> str:
+def history(desk: Desk, id: str) -> str:
     return render("history.html", changes=answer_history(desk.book, id))

@@ -41,7 +41,7 @@ def with_path(book: Gradebook, change: ChoiceChange) -> ChoiceChange:
     return replace(change, path=_rival(book, change.id, change.path).path)
 
 
-def as_handed_in(desk: Desk, id: str, file: str, names: str = "") -> dict[str, Any]:
+def as_handed_in(desk: Desk, id: str, file: str) -> dict[str, Any]:
     notebook = sanitise(_rival(desk.book, id, file).read.notebook, {})
     return {"name": "As handed in", "ids": [], "html": cells.cells(notebook["cells"])}
 

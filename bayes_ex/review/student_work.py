@@ -1,4 +1,4 @@
-"""A student's work on a question is read from the autograded notebook."""
+"""The desk shows a student's work as it was last graded, from the autograded notebook."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -6,16 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from ..digests import digest
+from ..errors import UserError
+from ..gradebook import Gradebook
+from ..gradebook.extensions import extensions
+from ..gradebook.freshness import outdated
 from ..gradebook.graded_answers import GradedAnswer, executed_cells
 from ..gradebook.notebook_notes import owner, read_sheet
 from ..notebooks.python_code import analyse
 from ..pages import cells
 from ..pages.questions import NumberedQuestion
 from ..results import Status
-from .anonymity import Author
 from .answer_groups import normalised
 from .desk import Desk
 from .fragments import render
+from .viewer import Viewer
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def _apart_from_count(output: dict[str, Any]) -> Any:
 
 
 def show(
-    question: NumberedQuestion, graded: GradedAnswer, named: bool, with_flags: bool = True
+    question: NumberedQuestion, graded: GradedAnswer, viewer: Viewer, *, with_flags: bool = True
 ) -> str:
     executed = executed_cells(graded.notebook)
     result = graded.result
@@ -92,7 +96,7 @@ def show(
         result=result,
         automatic=question.cell.is_check,
         flags=graded.flags if with_flags else [],
-        mask=str if named else Author(graded.student, graded.student_name).mask,
+        mask=viewer.mask(graded.student, graded.student_name),
         own=cells.cells(executed if question.is_task else _own(question, graded, executed)),
         model=cells.cells(question.model_answer_for(result) if result.model else ()),
         rivals=_rivals(question, graded, executed) if disputed else [],
@@ -119,7 +123,7 @@ def _rivals(question: NumberedQuestion, graded: GradedAnswer, executed: list[Any
     return found if len(list(filter(None, found))) > 1 else []
 
 
-def whole_notebook(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
+def whole_notebook(desk: Desk, id: str) -> dict[str, Any]:
     assignment, student = owner(desk.book, id)
     name = read_sheet(desk.book, id).name
     executed = executed_cells(
@@ -127,3 +131,12 @@ def whole_notebook(desk: Desk, id: str, names: str = "") -> dict[str, Any]:
     )
     ids = [cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") for cell in executed]
     return {"name": f"{name}.ipynb", "ids": ids, "html": cells.cells(executed)}
+
+
+def to_grade(book: Gradebook, assignment: str) -> list[str]:
+    """Return the students whose marks may not be on their latest work, but for the excused."""
+    excused = {who for who, given in extensions(book, assignment).items() if given.excused}
+    try:
+        return [student for student in outdated(book, assignment) if student not in excused]
+    except UserError:  # `grade` reports a faulty key or setting, and marking can go on
+        return []

@@ -30,6 +30,7 @@ from bayes_ex.gradebook.student_scores import student_scores
 from bayes_ex.gradebook.void_questions import void_questions
 from bayes_ex.review.desk import Desk
 from bayes_ex.review.question_answers import answer_list
+from bayes_ex.review.viewer import Viewer
 from bayes_ex.workflow.course_copy import copied
 from bayes_ex.workflow.publication import publish
 from tests.plugins.formgrader import Formgrader
@@ -504,7 +505,7 @@ class MarksMachine(RuleBasedStateMachine):
             return {w: final_score_on((p / "ps1.html").read_text()) for w, p in pages.items()}
 
     def check_review_page(self, book):
-        model, desk = self.model, SimpleNamespace(book=book, course=book.course, ta="")
+        model, desk = self.model, SimpleNamespace(book=book, course=book.course, viewer=Viewer())
         owners = {notebook: model.students[who] for who, notebook in self.notebooks.items()}
         for name in model.counting:
             rows = answer_list(desk, self.questions[name])["answers"]

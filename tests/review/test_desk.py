@@ -12,7 +12,9 @@ import pytest
 from playwright.sync_api import expect
 
 from bayes_ex.gradebook import Gradebook
+from bayes_ex.gradebook.assignments import question_ids
 from bayes_ex.gradebook.freshness import outdated
+from bayes_ex.gradebook.graded_answers import answer_counts
 from bayes_ex.review.question_lookup import registered_questions
 from benchmarks.review_effort import serving
 from tests.browser import LAPTOP, PHONE, browser, visit  # noqa: F401
@@ -366,7 +368,7 @@ def test_a_tas_link_names_them_gives_them_a_share_and_is_withdrawn(served, cours
     for ta in tas:
         ta.page.get_by_text("surprising").click()
         ta.sees(".progress", "in your share")
-    assert sum(int(ta.page.inner_text(".progress").split()[2]) for ta in tas) == 9
+    assert sum(int(ta.page.inner_text(".progress").split()[2]) for ta in tas) == 8  # no blank
     ta = tas[0]
     ta.page.wait_for_selector(".card.answer")
     ta.press("1", "o")
@@ -374,9 +376,13 @@ def test_a_tas_link_names_them_gives_them_a_share_and_is_withdrawn(served, cours
     ta.press("q")
     ta.page.get_by_text("Compare the markers").click()
     ta.sees("dialog tbody", "TA 1")
+    with Gradebook(course) as book:
+        waiting = answer_counts(book, question_ids(book, PS1)[PS1, WRITTEN])["waiting"]
+    left = re.findall(r"(\d+) in the share", ta.page.inner_text("dialog .left"))
+    assert sum(map(int, left)) == waiting - 1  # the PDF's is decided in the queue of flags
     bayes_ex(course, "review", "--withdraw", "TA 1")
     ta.sees("#alerts", "no longer works")
-    assert "/login" in ta.page.reload().url
+    assert "ask your instructor" in ta.page.reload().text()
     assert "/login" not in tas[1].page.reload().url
 
 

@@ -18,29 +18,27 @@ export const settings = {
 // The server answered, and said no. Any other error means that it could not be reached.
 export class Refusal extends Error {}
 
+const tab = String(Math.random());
+
 async function call(address, options) {
-  const response = await fetch(`review/api/${address}`, options);
+  const headers = {
+    "X-XSRFToken": page.xsrf,
+    "X-Tab": tab,
+    "X-Names": settings.named,
+    "Content-Type": "application/json",
+  };
+  const response = await fetch(`review/api/${address}`, { headers, ...options });
   if (response.status === 403) throw new Error("Your link no longer works. Open a current one.");
   const reply = await response.json();
   if (response.ok) return reply;
   throw response.status === 503 ? new Error(reply.message) : new Refusal(reply.message);
 }
 
-const headers = {
-  "X-XSRFToken": page.xsrf,
-  "X-Page": String(Math.random()),
-  "Content-Type": "application/json",
-};
-
-export function get(name, query = {}) {
-  const names = settings.named ? "yes" : "";
-  return call(`${name}?${new URLSearchParams({ ...query, names })}`, { headers });
-}
+export const get = (name, query = {}) => call(`${name}?${new URLSearchParams(query)}`);
 
 export const post = (action) =>
   call("action", {
     method: "POST",
-    headers,
     body: JSON.stringify(action, (_, value) => value?.toWellFormed?.() ?? value),
   });
 
