@@ -1,11 +1,15 @@
 """The commands for writing a course: init, new, build and simulate."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import UserError
 from ..terminal import counted
+
+if TYPE_CHECKING:
+    from ..course import Course
 
 
 @click.command()
@@ -53,22 +57,29 @@ def build(assignment: str | None) -> None:
     if not names:
         raise UserError("There is no assignment to build. Start one with `bayes-ex new NAME`.")
 
-    from ..authoring import build
-    from ..gradebook import Gradebook
-
     refusals, format_before = [], course.format
     handouts = Path(course.shown(course.root / HANDOUTS))
-    with Gradebook(course) as book:
-        for name in names:
-            try:
-                build.build(book, name)
-                click.echo(f"Built {name}: hand out {handouts / name}.zip")
-            except UserError as refusal:
-                refusals.append(str(refusal))
+    for name in names:
+        try:
+            _build(course, name)
+            click.echo(f"Built {name}: hand out {handouts / name}.zip")
+        except UserError as refusal:
+            refusals.append(str(refusal))
     if course.format != format_before:
         click.echo(f"The lessons are now yours to edit. Commit {LESSONS}/ and {FORMAT_FILE}.")
     if refusals:
-        raise UserError("\n".join(refusals))
+        raise UserError("\n".join(dict.fromkeys(refusals)))
+
+
+def _build(course: "Course", name: str) -> None:
+    from ..workflow.confinement import can_confine, early_sandbox
+
+    with early_sandbox(course, name, unconfined=not can_confine()):
+        from ..authoring.build import build
+        from ..gradebook import Gradebook
+
+        with Gradebook(course) as book:
+            build(book, name)
 
 
 @click.command()
