@@ -11,6 +11,7 @@ from traitlets.config import Config
 from traitlets.config.loader import JSONFileConfigLoader, LazyConfigValue, PyFileConfigLoader
 
 from .errors import UserError
+from .replaced_settings import refuse_replaced
 
 LOADERS = {".py": PyFileConfigLoader, ".json": JSONFileConfigLoader}  # the later one wins
 # What `append`, `extend` and `update` start from, for the settings that we read ourselves.
@@ -61,10 +62,13 @@ def _merge(config: Config, stem: Path) -> None:
     for suffix, loader in LOADERS.items():
         if (path := stem.with_suffix(suffix)).is_file():
             try:
-                config.merge(_renamed(loader(str(path.resolve())).load_config()))
+                loaded = _renamed(loader(str(path.resolve())).load_config())
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}"
                 raise UserError(f"{path} fails with {cause}. Fix it.") from error
+            if suffix == ".py":
+                refuse_replaced(path, loaded)
+            config.merge(loaded)
 
 
 def _renamed(config: Config) -> Config:

@@ -102,3 +102,23 @@ def test_sharing_a_folder_asks_for_a_regrade(tmp_path):
     course = stock_course(tmp_path, files={"data/n.txt": "7"})
     shared = configure(course, "c.BayesEx.shared_folders.append('data')")
     assert fingerprint(shared, "lab") != fingerprint(course, "lab")
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "c.BayesEx.assignments = {'lab': {DUE}}\nc.BayesEx.assignments = {'lab': {'weight': 2}}",
+        "c.BayesEx.assignments = {'lab': {DUE}}\nc.BayesEx.assignments = {}",
+        "c.BayesEx.assignments = {'lab': {DUE}, 'lab': {'weight': 2}}",
+        "c.BayesEx.assignments = {'lab': {DUE}}\nc.BayesEx.assignments['lab'] = {'weight': 2}",
+        "c.BayesEx.assignments = {'lab': {DUE}}\nc.BayesEx.assignments.update(lab={'weight': 2})",
+    ],
+)
+def test_a_deadline_that_a_later_line_drops_is_refused(tmp_path, config):
+    with pytest.raises(UserError, match=r"sets 'due' for lab on line \d, and a later line drops"):
+        stock_course(tmp_path, config.replace("DUE", "'due': '2027-02-01'"))
+
+
+def test_a_later_line_may_change_a_deadline(tmp_path):
+    lines = (f"c.BayesEx.assignments = {{'lab': {{'due': '2027-02-0{n}'}}}}" for n in (1, 2))
+    assert stock_course(tmp_path, "\n".join(lines)).setting("lab", "due") == "2027-02-02"
