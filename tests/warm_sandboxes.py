@@ -57,6 +57,6 @@ def warm_sandboxes():
         mock.patch("bayes_ex.workflow.pools.on_cores", _inline_pool),
         mock.patch("bayes_ex.workflow.pools.on_threads", _inline_pool),
         mock.patch("bayes_ex.grading.grader.Sandbox", SharedSandbox),
-        mock.patch("bayes_ex.workflow.confinement.head_start", contextlib.nullcontext),
+        mock.patch("bayes_ex.workflow.confinement.MOST_EARLY", 0),
     ):
         yield

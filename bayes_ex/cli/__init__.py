@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import os
 import pkgutil
 import sqlite3
 import sys
@@ -43,6 +44,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # Windows' default for a file lacks most letters
     # jsonschema would spend a second on importing this, for a check of IRIs that nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on a worker's core
     # Most of what a command makes comes from imports and stays, so searching it is wasted time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

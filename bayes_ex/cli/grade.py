@@ -41,13 +41,16 @@ def grade(
 ) -> None:
     """Grade new and changed submissions, and write feedback."""
     from ..course import Course
-    from ..workflow.confinement import early_sandbox, wants_confinement
+    from ..workflow.confinement import early_sandboxes, wants_confinement
 
     course = Course.open()
     name = course.assignment(assignment)
     with ExitStack() as stack:
         if not (preview or scheduler):
-            stack.enter_context(early_sandbox(course, name, unconfined))
+            size = len(students or course.submitters(name))
+            stack.enter_context(
+                early_sandboxes(course, name, unconfined, min(size, workers or size))
+            )
         from ..gradebook import Gradebook
         from ..gradebook.students import submitter_named
         from ..workflow import batch

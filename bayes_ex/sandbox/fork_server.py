@@ -76,7 +76,7 @@ class ForkServer:
         self.hidden, self.cache = [*hidden, *paths.package_folders()], cache
         sys.path[:] = paths.importable(self.hidden)
         if setup.confined:
-            from .confinement import file_shims, process_shims
+            from .confinement import file_shims, linux, process_shims  # noqa: F401
 
             self.shims = file_shims.FileShims(self.folders)
             process_shims.install()

@@ -137,10 +137,10 @@ _early: list[ServerProcess] = []
 
 
 @contextmanager
-def head_start(first_stage: Setup) -> Iterator[None]:
-    """Start a server now, for the first sandbox that this process or a fork of it makes."""
-    with suppress(SandboxError):  # that sandbox will meet it too, and say so
-        _early.append(ServerProcess(first_stage))
+def head_start(first_stage: Setup, count: int = 1) -> Iterator[None]:
+    """Start servers now, for the first sandboxes that this process or its forks make."""
+    with suppress(SandboxError):  # those will meet it too, and say so
+        _early.extend(ServerProcess(first_stage) for _ in range(count))
     try:
         yield
     finally:

@@ -10,6 +10,8 @@ from ..sandbox.libraries import to_rehearse
 from ..sandbox.server_process import head_start
 from .worker_config import WorkerConfig
 
+MOST_EARLY = 2  # they are wasted if it turns out that there is nothing to grade
+
 
 def worker_config(
     course: Course, assignment: Assignment, run_id: str, unconfined: bool = False
@@ -18,11 +20,14 @@ def worker_config(
     return WorkerConfig(run_id, assignment, hidden_folders(course), confined)
 
 
-def early_sandbox(course: Course, name: str, unconfined: bool) -> AbstractContextManager[None]:
-    """Have a sandbox import its libraries on another core, while this process gets ready."""
+def early_sandboxes(
+    course: Course, name: str, unconfined: bool, wanted: int = 1
+) -> AbstractContextManager[None]:
+    """Have the first sandboxes import their libraries while this process gets ready."""
     rehearsed = to_rehearse("\n".join(source_code(course, name)), course.key(name).exists())
     confined = wants_confinement(course, name, unconfined)
-    return head_start(Setup(hidden=hidden_folders(course), confined=confined, rehearsed=rehearsed))
+    first_stage = Setup(hidden=hidden_folders(course), confined=confined, rehearsed=rehearsed)
+    return head_start(first_stage, min(wanted, MOST_EARLY))
 
 
 def wants_confinement(course: Course, assignment: str, unconfined: bool) -> bool:

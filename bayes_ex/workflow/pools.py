@@ -35,6 +35,20 @@ class ForkedPool(ProcessPoolExecutor):
         return super().submit(task, *arguments)
 
 
+class ClusterPool(Executor):
+    """It sends the tasks' first argument, the assignment with its data, to the cluster once."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+        self._first = self._sent = None
+
+    def submit(self, task: Callable[..., Any], /, *arguments: Any) -> Future[Any]:  # type: ignore[override]
+        if arguments[0] is not self._first:
+            self._first = arguments[0]
+            (self._sent,) = self._client.scatter([self._first], broadcast=True, hash=False)
+        return self._executor.submit(task, self._sent, *arguments[1:])
+
+
 def _with_inherited(task: Callable[..., Any], *rest: Any) -> Any:
     return task(ForkedPool.inherited, *rest)
 
@@ -102,6 +116,6 @@ def on_cluster(run_id: str, address: str) -> Iterator[Pool]:
         except TimeoutError:
             raise UserError(f"The cluster at {address} has no workers. Start some.") from None
         try:
-            yield client.get_executor(pure=False), sum(client.nthreads().values())
+            yield ClusterPool(client), sum(client.nthreads().values())
         finally:
             client.run(close_graders, run_id, on_error="ignore")
