@@ -72,9 +72,9 @@ def build(assignment: str | None) -> None:
 
 
 def _build(course: "Course", name: str) -> None:
-    from ..workflow.confinement import can_confine, early_sandbox
+    from ..workflow.confinement import can_confine, early_sandboxes
 
-    with early_sandbox(course, name, unconfined=not can_confine()):
+    with early_sandboxes(course, name, unconfined=not can_confine()):
         from ..authoring.build import build
         from ..gradebook import Gradebook
 
