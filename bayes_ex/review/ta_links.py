@@ -29,7 +29,7 @@ class NoLink(JupyterHandler):
 
 
 class DeskIdentity(PasswordIdentityProvider):
-    login_handler_class = NoLink  # type: ignore[assignment]
+    login_handler_class = NoLink
 
     async def get_user(self, handler: Any) -> User | None:
         # Jupyter's own cookie would outlast the link, and open any Jupyter that later has the port.
