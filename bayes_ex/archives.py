@@ -1,4 +1,7 @@
-"""Reads others' zips and folders, within limits and never through a link, and writes our zips."""
+"""Others' zips and folders are read here, within limits and never through a link.
+
+Our own zips are written here too.
+"""
 
 import io
 import os
@@ -75,14 +78,14 @@ class ArchiveError(UserError):
 
 
 def members(source: Path | bytes, limits: ArchiveLimits = CLASS) -> Iterator[Member | Refused]:
-    """The files of a zip or a folder, one in memory at a time. Inner zips stay closed."""
+    """Yield the files of a zip or a folder, one in memory at a time. Inner zips stay closed."""
     if isinstance(source, Path) and source.is_dir():
         return _walk(source, _Allowance(limits))
     return _unzip(source, _Allowance(limits))
 
 
 def read(source: Path | bytes, limits: ArchiveLimits = SUBMISSION) -> Contents:
-    """All the files of a zip or a folder. Inner zips stay closed."""
+    """Return all the files of a zip or a folder. Inner zips stay closed."""
     return _gather(members(source, limits))
 
 
@@ -198,7 +201,7 @@ def _odd(mode: int) -> str:
 
 
 def _walk(root: Path, allowance: _Allowance) -> Iterator[Member | Refused]:
-    """Breadth first, so that a limit cuts off the depths and spares the notebook at the top."""
+    """Go breadth first, so that a limit cuts off the depths and spares the notebook at the top."""
     folders = deque([""])
     while folders:
         folder = folders.popleft()

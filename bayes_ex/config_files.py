@@ -1,4 +1,4 @@
-"""Loads a course's configuration as nbgrader does, with traitlets and without nbgrader."""
+"""A course's configuration is loaded as nbgrader loads it, but without importing nbgrader."""
 
 import sys
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Finds the parts of a course folder, and reads what its nbgrader_config.py sets."""
+"""A course knows where the parts of its folder are, and what its nbgrader_config.py sets."""
 
 import glob
 import os
@@ -66,7 +66,7 @@ class Course:
         return course
 
     def folder(self, step: str, assignment: str = ".", student: str = ".") -> Path:
-        """The folder of a step: source, release, solution, submitted, autograded or feedback."""
+        """Return the folder of a step, which is "release" or one of `STEPS`."""
         places = self.config.CourseDirectory
         layout = places.get("directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}")
         name = places.get(f"{step}_directory", "solutions" if step == "solution" else step)
@@ -175,7 +175,7 @@ class Course:
             )
 
     def _misplaced(self, assignment: str) -> list[Path]:
-        """Work for this assignment that grading would pass over, because of its path."""
+        """List the work on this assignment that grading would pass over, because of its path."""
         present = self._students(assignment)
         found = [self.folder("submitted", assignment, s) for s in present if UNDECODED.search(s)]
         hidden = _names(self.folder("submitted", assignment, ".\0"))

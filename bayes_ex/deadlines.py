@@ -1,4 +1,4 @@
-"""Due dates, and what handing in after one costs. Times are aware, and in UTC unless shown."""
+"""The late policy says what handing in after the due date costs. Times are in UTC unless shown."""
 
 import math
 import re
@@ -15,7 +15,7 @@ DAY = timedelta(days=1)
 
 @dataclass(frozen=True)
 class LatePolicy:
-    """An assignment's settings for its due date and for late work."""
+    """These are an assignment's settings for its due date and for late work."""
 
     due: datetime | None = None
     zone: tzinfo | None = None

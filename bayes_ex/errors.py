@@ -1,5 +1,5 @@
-"""The one error that commands show without a traceback."""
+"""Commands show this one error without a traceback."""
 
 
 class UserError(Exception):
-    """Something the user can put right. The message names the cause and the next step."""
+    """The user can put this right. The message names the cause and the next step."""

@@ -1,4 +1,4 @@
-"""The limits that a submission runs under, which a course sets and the sandbox enforces."""
+"""A submission runs under these limits, which a course sets and the sandbox enforces."""
 
 from dataclasses import dataclass
 

@@ -10,7 +10,7 @@ LONGEST_CALL = 5000  # characters, in a cell's output
 
 
 class Status(StrEnum):
-    """How an answer fared. The values are stored in the gradebook."""
+    """This says how an answer fared. The values are stored in the gradebook."""
 
     RIGHT = "right"
     FOLLOW_THROUGH = "follow-through"
@@ -25,7 +25,7 @@ class Status(StrEnum):
 
 
 class SearchDepth(StrEnum):
-    """How hard grading searches for the edit that would make a wrong answer pass."""
+    """This says how hard grading searches for the edit that would make a wrong answer pass."""
 
     OFF = "off"
     QUICK = "quick"
@@ -34,7 +34,7 @@ class SearchDepth(StrEnum):
 
 @dataclass(frozen=True)
 class Cause:
-    """Why an answer is wrong. Unlike a key's listed mistake, it has no bearing on any mark."""
+    """A cause says why an answer is wrong. Unlike a listed mistake, it bears on no mark."""
 
     name: str  # this and the explanation are our words or the key's, and never the student's
     explanation: str
@@ -55,7 +55,7 @@ class Flag:
 
 @dataclass(frozen=True)
 class Result:
-    """What grading found for one question of one submission."""
+    """A result is what grading found for one question of one submission."""
 
     question: str  # the grade_id that carries the points
     status: Status

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 
 def inert(text: object) -> str:
-    """On one line, with escape sequences and other control characters spelt out."""
+    """Return text on one line, with escape sequences and other control characters spelt out."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
 
 

@@ -41,7 +41,8 @@ def main() -> None:
     Start with `bayes-ex demo` or `bayes-ex init DIR`. The other commands run in a course folder.
     """
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8")  # Windows' default for a file lacks most letters
+        # Windows' default for a file or a pipe lacks most letters.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # jsonschema would spend a second on importing this, for a check of IRIs that nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on a worker's core

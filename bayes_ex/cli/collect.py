@@ -1,4 +1,4 @@
-"""The command `collect`."""
+"""`bayes-ex collect` takes in the students' work."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The command `export`."""
+"""`bayes-ex export` writes the scores, as a table of ours or into an LMS's sheet."""
 
 from collections import Counter
 from collections.abc import Sequence

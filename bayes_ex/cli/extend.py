@@ -1,4 +1,4 @@
-"""The command `extend`."""
+"""`bayes-ex extend` moves one student's deadline, or excuses them."""
 
 from typing import TYPE_CHECKING
 

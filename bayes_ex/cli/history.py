@@ -1,4 +1,4 @@
-"""The command `history`."""
+"""`bayes-ex history` lists the changes to one student's marks."""
 
 import click
 

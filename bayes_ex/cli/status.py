@@ -1,4 +1,4 @@
-"""The command `status`."""
+"""`bayes-ex status` shows how far each assignment has come."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""The command `void`."""
+"""`bayes-ex void` takes a question out of the score, or brings it back."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""This is the command `watch`."""
+"""`bayes-ex watch` answers submissions in the exchange as they arrive."""
 
 import signal
 import time

@@ -1,1 +1,1 @@
-"""Packs an autograder for Gradescope, and grades a submission there."""
+"""This package packs an autograder for Gradescope, and grades a submission there."""

@@ -1,4 +1,4 @@
-"""Packs this package, one assignment and the scripts that Gradescope expects into a zip."""
+"""The autograder's zip holds this package, one assignment and the scripts that Gradescope runs."""
 
 import pickle
 import re

@@ -1,4 +1,4 @@
-"""Grades the submission in Gradescope's folder layout, and writes results.json."""
+"""Gradescope runs this, which grades the submission in its folders and writes results.json."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The folders of a student's attempts: one in submitted/, and the others set aside.
+"""One of a student's attempts is in submitted/, and the others are set aside.
 
 A folder is only ever moved, never emptied or written over, so a kill or a full disk loses nothing.
 """
@@ -57,7 +57,7 @@ def first_times(attempts: Sequence[StagedAttempt]) -> list[StagedAttempt]:
 
 
 def _fits(name: str, attempt: StagedAttempt) -> bool:
-    """Whether an earlier file was collected, and clashes with no file or folder of the attempt."""
+    """Tell whether an earlier file was collected, and clashes with nothing in the attempt."""
     path = f"{name.casefold()}/"
     own = (f"{other.casefold().removesuffix(NOT_COLLECTED)}/" for other in attempt.files)
     clashes = any(other.startswith(path) or path.startswith(other) for other in own)
@@ -73,13 +73,13 @@ def _others(course: Course, assignment: str, student: str) -> Path:
 
 
 def passed_over(course: Course, assignment: str, student: str) -> bool:
-    """Whether the student has an attempt that was never the one to grade."""
+    """Tell whether the student has an attempt that was never the one to grade."""
     kept = _others(course, assignment, student).glob("*")
     return any(not folder.name.endswith("-replaced") for folder in kept)
 
 
 class AttemptFolders:
-    """The folders of one student's attempts at one assignment."""
+    """This moves the folders of one student's attempts at one assignment."""
 
     def __init__(self, course: Course, assignment: str, student: str) -> None:
         self.folder = course.folder("submitted", assignment, student)

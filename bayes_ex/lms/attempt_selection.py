@@ -17,7 +17,7 @@ from .download import StagedAttempt
 
 
 class Placement(StrEnum):
-    """What became of a student's attempt. With the last three, an earlier one counts."""
+    """This is what became of an attempt. With the last three, an earlier one counts."""
 
     NEW = "new"
     UPDATED = "updated"
@@ -37,7 +37,7 @@ PASSED_OVER = {
 
 @dataclass
 class CollectionReport:
-    """What one run of collect has to tell the instructor."""
+    """The report holds what one run of `collect` has to tell the instructor."""
 
     source: str
     students: dict[Placement, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -75,18 +75,22 @@ class AttemptSelector:
         self.now = datetime.now(UTC)
 
     def place_all(
-        self, attempts: dict[str, list[StagedAttempt]], *, whole: bool = False, some: bool = False
+        self,
+        attempts: dict[str, list[StagedAttempt]],
+        *,
+        stand_alone: bool = False,
+        is_partial: bool = False,
     ) -> None:
         """Move every student's folders, and then record them all in one transaction.
 
-        With `whole`, each attempt holds all of the student's files, and takes none from another.
-        With `some`, this is part of the class, so a collection that was killed stays unended.
+        With `stand_alone`, each attempt has all of the student's files, and takes none from others.
+        With `is_partial`, this is part of the class, so a killed collection stays unended.
         """
         book, assignment = self.book, self.assignment
-        is_unended = some and records.is_collecting(book, assignment)
+        is_unended = is_partial and records.is_collecting(book, assignment)
         records.set_collecting(book, assignment, running=True)
         built = {
-            who: first_times(own if whole else accumulated(own, self.notebooks))
+            who: first_times(own if stand_alone else accumulated(own, self.notebooks))
             for who, own in sorted(attempts.items())
         }
         taken = {who: self._place(who, attempts[who], own) for who, own in built.items()}
@@ -115,7 +119,7 @@ class AttemptSelector:
                 folders.keep(attempt)
         current = self._record_of(chosen)
         if placement == Placement.UNCHANGED:
-            placement, current = self._again(folders, chosen, old, current)
+            placement, current = self._repeated(folders, chosen, old, current)
         elif taken:
             folders.install(chosen, old.digest if old else folders.digest)
         self.report.students[placement].append(student)
@@ -169,7 +173,7 @@ class AttemptSelector:
             return Placement.UPDATED if self._worthless(student, folders.time, late) else objection
         return Placement.UPDATED
 
-    def _again(
+    def _repeated(
         self,
         folders: AttemptFolders,
         new: StagedAttempt,

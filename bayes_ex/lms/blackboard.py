@@ -1,4 +1,4 @@
-"""Blackboard Learn: TITLE_USERNAME_attempt_TIME_FILE, every attempt, and a receipt for each."""
+"""Blackboard names files TITLE_USERNAME_attempt_TIME_FILE, and adds a receipt to each attempt."""
 
 import re
 from collections import Counter
@@ -16,7 +16,7 @@ from .table import Table
 
 @dataclass(frozen=True)
 class Receipt:
-    """The text file that Blackboard adds to each attempt."""
+    """Blackboard adds this text file to each attempt."""
 
     name: str
     username: str

@@ -1,4 +1,4 @@
-"""Brightspace: USER-FOLDER - NAME - TIME/FILE. Its sheet shares only the name with its download."""
+"""Brightspace names files USER-FOLDER - NAME - TIME/FILE. Its sheet shares only NAME with them."""
 
 import re
 from collections import defaultdict

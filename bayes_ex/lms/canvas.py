@@ -1,4 +1,4 @@
-"""Canvas: NAME[_LATE]_USER_ATTACHMENT_FILE, the current attempt only, and no times."""
+"""Canvas names files NAME[_LATE]_USER_ATTACHMENT_FILE, and gives no times or earlier attempts."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping

@@ -67,10 +67,10 @@ def collect_exchange(
     """Collect the whole exchange, or `only` these students' folders, which come oldest first."""
     report = CollectionReport("nbgrader's exchange")
     with staging(book.course) as folder:
-        found = only or exchange.listed(book.course, assignment, folder, report)
-        attempts = exchange.fetch(book.course, assignment, found, folder, report)
+        found = only or exchange.inbound_folders(book.course, assignment, folder, report)
+        attempts = exchange.staged_attempts(book.course, assignment, found, folder, report)
         selector = AttemptSelector(book, assignment, report, force=force)
-        selector.place_all(attempts, whole=True, some=bool(only))
+        selector.place_all(attempts, stand_alone=True, is_partial=bool(only))
     return report
 
 

@@ -1,4 +1,4 @@
-"""An LMS's download, taken apart into each student's attempts."""
+"""An LMS's download is taken apart here into each student's attempts."""
 
 import hashlib
 import re
@@ -27,7 +27,7 @@ NOT_ON_WINDOWS = re.compile(r'(?i)[<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt
 
 @dataclass(frozen=True)
 class StagedAttempt:
-    """The files that a student handed in together."""
+    """A student handed in these files together."""
 
     files: dict[str, Path]  # as `stage` left them
     position: str = ""
@@ -44,7 +44,7 @@ class StagedAttempt:
 
 @dataclass
 class Download:
-    """Everyone in an LMS's download, with their attempts, by LMS id."""
+    """This holds everyone in an LMS's download, with their attempts, by LMS id."""
 
     system: System
     people: dict[str, Person] = field(default_factory=dict)

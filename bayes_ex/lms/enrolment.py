@@ -1,4 +1,4 @@
-"""Which student of the course each person in a download or a roster is.
+"""Each person in a download or a roster is matched here to a student of the course.
 
 Two people are never joined on a doubt. One person under two ids costs a split row in the course's
 table; two people under one id could cost a mark.

@@ -19,7 +19,7 @@ from .download import StagedAttempt, stage
 SECRET = "submission_secret.txt"
 
 
-def listed(
+def inbound_folders(
     course: Course, assignment: str, staging: Path, report: CollectionReport
 ) -> list[tuple[str, Path]]:
     """Return the student and the folder of every attempt in the exchange, oldest first."""
@@ -29,7 +29,7 @@ def listed(
     return [(e.parent.name, e.readlink() if e.is_symlink() else e) for e in entries]
 
 
-def fetch(
+def staged_attempts(
     course: Course,
     assignment: str,
     folders: Iterable[tuple[str, Path]],

@@ -18,7 +18,7 @@ from .attempt_folders import AttemptFolders
 
 @dataclass(frozen=True)
 class ExtensionRequest:
-    """The options of `extend`, as they were typed."""
+    """These are the options of `extend`, as they were typed."""
 
     days: float | None = None
     until: str | None = None

@@ -1,4 +1,4 @@
-"""Feedback pages as other kinds of file, for an LMS that chooses the file's name itself."""
+"""Feedback pages become other kinds of file for Canvas, which chooses the file's name itself."""
 
 import json
 import re

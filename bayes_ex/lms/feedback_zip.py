@@ -1,4 +1,4 @@
-"""The zip of feedback pages that an LMS hands back to each student."""
+"""The feedback pages are zipped here, for an LMS to hand back to each student."""
 
 import io
 import zipfile
@@ -16,7 +16,7 @@ from .system import System
 
 @dataclass
 class FeedbackZip:
-    """The zip, and the students whom it does and does not reach."""
+    """The zip comes with the students whom it does and does not reach."""
 
     systems: list[System]
     students: int = 0

@@ -1,4 +1,4 @@
-"""The exchange's folders: submissions as they arrive, and the places where feedback is fetched."""
+"""Submissions arrive in these folders of the exchange, and feedback is fetched from them."""
 
 import glob
 import itertools
@@ -23,7 +23,7 @@ COPYING = timedelta(minutes=1)  # what Submit may take between stamping the time
 
 @dataclass(frozen=True)
 class InboundFolder:
-    """One press of Submit."""
+    """One press of Submit leaves this folder."""
 
     path: Path
     student: str
@@ -61,7 +61,7 @@ class InboundFolder:
 
 @dataclass(frozen=True)
 class SharedExchange:
-    """A course's part of the exchange, where that is a shared folder."""
+    """This is a course's part of the exchange, where that is a shared folder."""
 
     root: Path
     checks_owner: bool = True
@@ -124,7 +124,7 @@ def notebook_names(folder: Path) -> list[str]:
 
 
 class Inbox:
-    """Finds each submission once, when it is whole. While none comes, a look is one `stat`."""
+    """This finds each submission once, when it is whole. While none comes, a look is one `stat`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -1,4 +1,4 @@
-"""Moodle: NAME_PARTICIPANT_assignsubmission_file/FILE, with new ids for every assignment."""
+"""Moodle names files NAME_ID_assignsubmission_file/FILE, with new ids for every assignment."""
 
 import re
 from collections.abc import Iterator, Mapping

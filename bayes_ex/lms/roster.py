@@ -1,4 +1,4 @@
-"""What a grade sheet adds to a download: names, lasting ids, absent students and Moodle's times."""
+"""A grade sheet adds names, lasting ids, absent students and Moodle's times to a download."""
 
 from dataclasses import replace
 
@@ -49,7 +49,7 @@ def join(download: Download, sheet: GradeSheet, notes: list[str]) -> list[Person
 
 
 def _are_all_strangers(download: Download, sheet: GradeSheet) -> bool:
-    """Whether nobody is in the sheet. On Brightspace, namesakes are there but match no row."""
+    """Tell whether nobody is in the sheet. On Brightspace, namesakes are there but match no row."""
     people = download.people.values()
     if isinstance(sheet.system, Brightspace):
         listed = {unaccented(name) for row in sheet.rows for name in row.spellings}

@@ -1,4 +1,4 @@
-"""Our own tables of results, as CSV."""
+"""Our own tables of scores are written here, as CSV."""
 
 from collections.abc import Collection, Mapping, Sequence
 

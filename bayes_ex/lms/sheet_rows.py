@@ -1,4 +1,4 @@
-"""Which student each row of a grade sheet is. A row with two candidates gets neither's mark."""
+"""A grade sheet's rows are matched to students. A row with two candidates gets neither's mark."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A grade sheet as an LMS exported it, perhaps after a trip through a spreadsheet."""
+"""A grade sheet is read as an LMS exported it, or as a spreadsheet has saved it since."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""An archive with a folder for each student, as ILIAS and many scripts write it."""
+"""ILIAS and many scripts write an archive with a folder for each student."""
 
 import posixpath
 import re

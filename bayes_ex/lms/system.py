@@ -1,4 +1,4 @@
-"""What each learning-management system has to say about its download and its grade sheet."""
+"""Each learning-management system describes its download and its grade sheet in these terms."""
 
 import re
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from .table import Table
 
 @dataclass(frozen=True)
 class Person:
-    """Someone in a download or a grade sheet, as the LMS knows them."""
+    """A person is someone in a download or a grade sheet, as the LMS knows them."""
 
     lms_id: str  # the key by which the LMS knows them in this assignment
     name: str = ""
@@ -24,7 +24,7 @@ class Person:
 
 @dataclass(frozen=True)
 class Upload:
-    """One file of a download."""
+    """An upload is one file of a download."""
 
     person: Person
     name: str  # as the student called it; empty for a receipt
@@ -37,7 +37,7 @@ class Upload:
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """One student of a grade sheet."""
+    """A row is one student of a grade sheet."""
 
     line: list[str]
     person: Person
@@ -57,7 +57,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Column:
-    """A column of a grade sheet that takes marks."""
+    """This column of a grade sheet takes marks."""
 
     index: int
     title: str
@@ -70,7 +70,7 @@ def present(*keys: str) -> tuple[str, ...]:
 
 
 class System(ABC):
-    """One LMS's formats for its download, its grade sheet and its feedback."""
+    """A system knows one LMS's formats for its download, its grade sheet and its feedback."""
 
     name: str
     pattern: re.Pattern[str]  # finds its own files in a download
@@ -89,7 +89,7 @@ class System(ABC):
 
     @abstractmethod
     def wrote(self, table: Table) -> bool:
-        """Whether this is the header of its grade sheet."""
+        """Tell whether this is the header of its grade sheet."""
 
     @abstractmethod
     def rows(self, table: Table) -> Iterator[Row]: ...

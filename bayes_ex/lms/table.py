@@ -1,4 +1,4 @@
-"""Delimited text with a header, as an LMS or a spreadsheet saves it."""
+"""Delimited text is read here as an LMS or a spreadsheet saves it, and written."""
 
 import csv
 import io
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Table:
-    """A header and the lines of cells below it."""
+    """A table is a header and the lines of cells below it."""
 
     header: list[str]
     lines: list[list[str]]

@@ -1,4 +1,4 @@
-"""The sheet to upload: who is who, and the final scores in the assignment's column.
+"""The sheet to upload says who is who, and has the final scores in the assignment's column.
 
 It holds nothing else, since an LMS takes a stale or blank cell for a change.
 """
@@ -19,7 +19,7 @@ from .table import cell_at, csv_text, number
 
 
 class Remark(StrEnum):
-    """Why export names a student, other than for the status of their score."""
+    """Export names a student for these reasons, besides the status of their score."""
 
     MARKED_EXCUSED = "Marked as excused"
     HELD = "Left as they are, since the sheet has them excused or not assigned"
@@ -44,7 +44,7 @@ HEADINGS: dict[ScoreStatus | Remark, str] = {
 
 @dataclass
 class FilledSheet:
-    """What was written to a sheet, and the students whom the instructor should hear about."""
+    """The upload comes with the students whom the instructor should hear about."""
 
     column: str
     points: float  # the sheet's

@@ -35,7 +35,7 @@ PANEL = '<div class="panel-body">'  # the first one holds the notebook
 
 
 class CourseAPI(NbGraderAPI):
-    """nbgrader's API, with our view of what is graded."""
+    """This is nbgrader's API, with our view of what is graded."""
 
     def get_autograded_students(self, assignment_id: str) -> set[str]:
         with Gradebook(course_of(self.coursedir)) as book:

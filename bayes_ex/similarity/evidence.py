@@ -1,4 +1,4 @@
-"""How much likelier one answer is to be a copy of another than to be alike by chance.
+"""This says how much likelier an answer is to be a copy of another than alike by chance.
 
 The chance is the share of the class that comes as close. Where nobody else does, it falls with the
 amount that is shared, so a class of two can be judged. Evidence is a log likelihood ratio.
@@ -45,7 +45,7 @@ class Overlap:
 
 
 class FingerprintTable:
-    """Everyone's fingerprints for one question, each weighed by its rarity or by `weight`."""
+    """This holds everyone's fingerprints for one question, weighed by rarity or by `weight`."""
 
     def __init__(
         self, rows: Sequence[Keys], weight: float | None, ignored: Sequence[int] = ()
@@ -94,6 +94,6 @@ def with_wrong_results(ratio: Array, wrong: Overlap) -> Array:
 
 
 def length_ratio(overlap: Overlap) -> Array:
-    """The little that a match counts for even if most of the class has it."""
+    """Return the little that a match counts for even if most of the class has it."""
     most = np.exp(np.minimum(overlap.length / 5, MOST_IF_COMMON), dtype=np.float32)
     return np.where(overlap.length == 0, 1, overlap.share**6 * most)

@@ -86,7 +86,7 @@ def _add_phrases(places: Places, text: str, start: int, end: int) -> None:
 
 
 class SyntaxHasher:
-    """Hashes each expression and statement, whatever its names and the order of its operands."""
+    """This hashes each expression and statement, whatever its names and its operands' order."""
 
     def __init__(self, into: Fingerprints) -> None:
         self.substance, self.surface = into.substance, into.surface

@@ -36,7 +36,7 @@ class SimilarPair:
 
 
 class QuestionTables:
-    """The tables of one question. The solution's row is the last."""
+    """These are the tables of one question. The solution's row is the last."""
 
     def __init__(self, question: str, works: Sequence[Work], handout: Handout) -> None:
         self.question, self.is_code = question, handout.is_code[question]

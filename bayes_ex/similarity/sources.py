@@ -22,7 +22,7 @@ Answers = dict[str, ComparedAnswer]
 
 
 class WorkReader:
-    """Reads anyone's answers to the questions of one assignment."""
+    """This reads anyone's answers to the questions of one assignment."""
 
     def __init__(self, assignment: str, templates: Sequence[Template]) -> None:
         self.assignment, self.templates = assignment, templates

@@ -14,7 +14,7 @@ class ComparedAnswer:
 
 @dataclass(frozen=True, eq=False)
 class Work:
-    """One person's answers, by question. Only this term's students are reported."""
+    """A work is one person's answers, by question. Only this term's students are reported."""
 
     name: str
     answers: dict[str, ComparedAnswer]
@@ -23,7 +23,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Handout:
-    """What the instructor wrote: the questions, what was supplied, and the model answers."""
+    """The instructor wrote this: the questions, what was supplied, and the model answers."""
 
     is_code: dict[str, bool]  # for each question
     solution: Work

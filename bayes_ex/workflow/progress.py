@@ -1,4 +1,4 @@
-"""How far each assignment has come, and what to do next."""
+"""This works out how far each assignment has come, and what to do next."""
 
 import shlex
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A student's code with nothing left that could name them.
+"""A student's code is disguised so that nothing is left that could name them.
 
 No list of names is complete, so it works the other way round: comments go, and only the words of
 the assignment, of Python, numpy and SciPy stay.
@@ -45,7 +45,7 @@ def _words(*texts: str) -> set[str]:
 
 
 def example(answers: Iterable[str], words: Set[str], asked: Set[str] = frozenset()) -> str:
-    """Of the shortest answers, the one that needs least disguise; nothing if none will do.
+    """Return the short answer that needs least disguise, or nothing if none will do.
 
     If the names that are `asked` for are given, a value that plays no part in them is left out.
     """

@@ -51,7 +51,7 @@ def allowed_tries(course: Course, assignment: str) -> int:
 
 
 class Answers(Duty):
-    """Answers each student's submissions in order, and passes those that count on to `marks`."""
+    """This answers each student's submissions in order, and passes on those that count."""
 
     def __init__(self, watched: WatchedCourse, say: Callable[[str], None], marks: Duty) -> None:
         super().__init__(watched, say)

@@ -20,14 +20,14 @@ from ..worker_config import WorkerConfig
 
 @dataclass(frozen=True)
 class Edition:
-    """An assignment as it stood at one moment, with a key that loads."""
+    """An edition is an assignment as it stood at one moment, with a key that loads."""
 
     config: WorkerConfig
     fingerprint: str
 
 
 class WatchedCourse:
-    """Holds the last settings, and the last edition of each assignment, that could be used."""
+    """This holds the last settings, and each assignment's last edition, that could be used."""
 
     def __init__(self, folder: Path, unconfined: bool) -> None:
         self._folder, self._unconfined = folder.absolute(), unconfined

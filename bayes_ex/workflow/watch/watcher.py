@@ -33,7 +33,7 @@ LONGEST_SHIFT, MOST_JOBS = 24 * 3600, 2000
 
 
 class Watcher(Backlog):
-    """Watches the course in `folder`, or only the assignments that are named."""
+    """This watches the course in `folder`, or only the assignments that are named."""
 
     def __init__(
         self, folder: Path, only: Collection[str], workers: Workers, say: Callable[[str], None]
