@@ -36,10 +36,11 @@ def wants_confinement(course: Course, assignment: str, unconfined: bool) -> bool
 
 
 def hidden_folders(course: Course) -> tuple[str, ...]:
-    """List the course, and those of its parts that are configured or linked to be elsewhere."""
+    """List the course, its parts that are elsewhere, and earlier terms, which hold its keys too."""
     if course.original is not course:
         return str(course.root), *hidden_folders(course.original)
     parts = [*map(course.folder, STEPS), course.key("").parent, course.gradebook]
+    parts += course.earlier_terms
     outside = {path for part in parts if not (path := part.resolve()).is_relative_to(course.root)}
     return str(course.root), *sorted(map(str, outside))
 

@@ -5,6 +5,7 @@ import pytest
 from bayes_ex.course import Course
 from bayes_ex.gradebook import Gradebook
 from bayes_ex.gradebook.lateness import Deadlines
+from bayes_ex.workflow.confinement import hidden_folders
 from bayes_ex.workflow.secret import read_secret
 from tests.helpers import PS1, bayes_ex, configure, contents
 
@@ -37,6 +38,7 @@ def test_two_terms_on(graded, tmp_path):
     assert due(last) == "Mon 19 Jun 2028, 17:00 BST"
     assert len({each.setting(PS1, "term") for each in (old, new, last)}) == 3
     assert [path.resolve() for path in last.earlier_terms] == [old.root, new.root]
+    assert {str(old.root), str(new.root)} <= set(hidden_folders(last))
 
 
 def test_a_computed_date_is_moved_in_the_gradebook(course, tmp_path):
