@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 FIRST_STAGE, SECOND_STAGE = "first-stage", "second-stage"  # the server's settings, in the root
@@ -78,7 +78,11 @@ def remove(path: Path) -> None:
             subprocess.run([*command, path], capture_output=True, check=False)
 
 
-def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_files(
+    folder: Path,
+    files: Mapping[str, bytes],
+    write: Callable[[Path, bytes], object] = Path.write_bytes,
+) -> None:
     """Write files under `folder`, leaving out those whose names cannot be there."""
     for name, content in files.items():
         path = folder / name
@@ -88,7 +92,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
             if any(map(Path.is_symlink, (path, *path.parents[: name.count("/")]))):
                 continue  # it would land in a shared folder
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            write(path, content)
         except (ValueError, RecursionError):
             continue
         except OSError as error:

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 
 import psutil
 
@@ -151,12 +152,13 @@ def _share_of_memory(process: psutil.Process) -> int:
 
 
 def _deleted_files(process: psutil.Process) -> list[tuple[int, int]]:
-    """List the inode and size of each open file that has no name, yet takes up disk."""
+    """List the inode and size of each open file whose name is gone, yet which takes up disk."""
     files = []
     with suppress(OSError), os.scandir(f"/proc/{process.pid}/fd") as links:
         for link in links:
             with suppress(OSError):
                 status = link.stat()
-                if stat.S_ISREG(status.st_mode) and not status.st_nlink:
+                is_gone = not status.st_nlink or Path(link).readlink().name.endswith(" (deleted)")
+                if stat.S_ISREG(status.st_mode) and is_gone:
                     files.append((status.st_ino, status.st_blocks * 512))
     return files

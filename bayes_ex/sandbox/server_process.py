@@ -18,6 +18,7 @@ from typing import Any
 
 from . import protocol
 from .confinement import ConfinementMode, users
+from .data_copies import DataCopies
 from .folders import FIRST_STAGE, SECOND_STAGE, SandboxFolders, remove, write_files
 from .jobs import CannotConfine, SandboxError, Setup
 
@@ -79,6 +80,8 @@ class ServerProcess:
         self.folders = SandboxFolders(self.folders.root, dict(setup.shared))
         with _starting():
             _write_second_stage(self.folders, setup, mode)
+            self._copies = DataCopies(self.folders.root)
+        self._data = setup.opening.files if setup.opening else {}
         with suppress(ConnectionError):
             self._channel.sendall(protocol.ServerCommand.SET_UP)
 
@@ -99,6 +102,7 @@ class ServerProcess:
         """Start a child that leads its own process group, and return its id and its channel."""
         self.library_paths()
         self.folders.fill_scratch()
+        write_files(self.folders.work, self._data, self._copies.link)
         ours, theirs = socket.socketpair()
         with theirs, suppress(ConnectionError):
             socket.send_fds(self._channel, [protocol.ServerCommand.FORK], [theirs.fileno()])

@@ -36,6 +36,39 @@ def test_children_start_after_the_opening_and_share_nothing(cold_sandbox):
         assert seen.replies[0].value == [["7"], True]
 
 
+def test_nothing_that_a_child_does_to_the_data_reaches_the_next(cold_sandbox):
+    files = FILES | {"empty.txt": b""}
+    changes = [
+        "was = os.stat('data.txt'); open('data.txt', 'w').write('4 5 6')\n"
+        "os.utime('data.txt', ns=(was.st_atime_ns, was.st_mtime_ns))",
+        "open('data.txt', 'w').write('1 2')",
+        "open('empty.txt', 'a').write('more')",
+        "os.chmod('data.txt', 0o400)",
+        "os.utime('data.txt', (5, 5))",
+        "file = open('data.txt', 'a'); os.remove('data.txt'); file.write('4'); file.flush()",
+    ]
+    look = Cell(
+        "status = os.stat('data.txt')\n"
+        "seen = [open(name).read() for name in ('data.txt', 'empty.txt')]\n"
+        "seen += [status.st_mode & 0o200, status.st_mtime > 5, loaded_by == os.getpid()]"
+    )
+    with cold_sandbox(Setup(opening=Opening([LOAD], files, Limits()))) as sandbox:
+        for change in changes:
+            assert not sandbox.run(Job([LOAD, Cell(change)], files))[-1].raised
+            seen = sandbox.run(Job([LOAD, look, Probe("seen")], files))[-1]
+            assert seen.replies[0].value == ["1 2 3", "", 0o200, True, False]
+
+
+def test_data_that_is_deleted_and_still_written_to_counts_against_the_disk(cold_sandbox):
+    limits, files = Limits(disk_mb=2), FILES | {"other.txt": b"4"}
+    fill = Cell(
+        "kept = [open(name, 'ab', 0) for name in ('data.txt', 'other.txt')]\n"
+        "for file in kept:\n    os.remove(file.name); file.write(bytes(1_500_000))"
+    )
+    with cold_sandbox(Setup(opening=Opening([LOAD], files, limits))) as sandbox:
+        assert "2 MB to disk" in sandbox.run(Job([LOAD, fill], files, limits=limits))[-1].stopped
+
+
 def test_an_opening_that_draws_random_numbers_is_run_by_each_child(cold_sandbox):
     draw = Cell("import numpy as np\nx = np.random.default_rng().random()", is_locked=True)
     with cold_sandbox(Setup(opening=Opening([draw], {}, Limits()))) as sandbox:

@@ -69,7 +69,6 @@ class StepRunner:
         tempfile.gettempdir()  # it tries the folder out, once
         self._tamper_check = TamperCheck(shell.user_ns)
         self._tests = AssertTestRunner(shell, self._tamper_check)
-        self._supplied: dict[str, bytes] = {}
         self._done: list[tuple[str, list[Any]]] = []  # the opening's cells, with their replies
 
     def run_opening(self, opening: Opening, readable: Iterable[Path]) -> None:
@@ -87,7 +86,6 @@ class StepRunner:
         has_error = any(raised for _, raised, *_ in replies)
         if has_error or difference_log.take() or len(pickle.dumps(replies)) > room:
             raise NotRepeatable("an error, a difference from Jupyter or a long output")
-        self._supplied = dict(opening.files)
         self._done = [
             (cell.code, reply) for cell, reply in zip(opening.cells, replies, strict=True)
         ]
@@ -123,7 +121,7 @@ class StepRunner:
     def _prepare(self, files: dict[str, bytes], seed: int, limits: Limits) -> None:
         os.chdir(self._folders.work)
         self._shell.outputs.capture_descriptors()
-        write_files(self._folders.work, self._supplied | files)
+        write_files(self._folders.work, files)
         add_working_folder(self._folders.work)
         self._first_look = min(limits.seconds / 10, 1)  # for an endless loop
         _set_limits(limits)
