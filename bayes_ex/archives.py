@@ -156,7 +156,8 @@ class _Allowance:
         return ""
 
 
-def _is_litter(part: str) -> bool:
+def is_litter(part: str) -> bool:
+    """Tell whether a file or folder of this name is a tool's own, and nobody's work."""
     return part in LITTER or part.startswith("._")
 
 
@@ -170,7 +171,7 @@ def _unzip(source: Path | bytes, allowance: _Allowance) -> Iterator[Member | Ref
         raise ArchiveError(name, "is not a zip, or is damaged or cut off") from error
     with archive:
         paths = ((info, re.split(r"[/\\]", info.filename)) for info in archive.infolist())
-        wanted = [info for info, parts in paths if parts[-1] and not any(map(_is_litter, parts))]
+        wanted = [info for info, parts in paths if parts[-1] and not any(map(is_litter, parts))]
         allowance.members -= len(wanted)
         if allowance.members < 0:
             raise ArchiveError(name, f"is past the limit of {allowance.limits.members:,} files")
@@ -233,7 +234,7 @@ def _listing(folder: Path, allowance: _Allowance) -> list[tuple[str, os.stat_res
             allowance.members -= 1
             if allowance.members < 0:
                 break
-            if not _is_litter(entry.name):
+            if not is_litter(entry.name):
                 found.append((entry.name, os.lstat(entry)))
     return sorted(found)
 

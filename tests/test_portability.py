@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from bayes_ex.lms import download
-from tests.helpers import PS1, program
+from tests.helpers import PS1, bayes_ex, program
 
 # Libraries choose their own code for Windows, so only this package is denied these.
 WITHOUT_POSIX = """
@@ -76,3 +76,11 @@ def test_only_windows_renames_the_files_that_it_cannot_store(monkeypatch):
     assert list(download.laid_out(files)) == [
         *("PS1 10_23_.ipynb", "PS1 10_23_ (3).ipynb", "C_data.csv", "old_/_aux.py", "auxiliary.py")
     ]
+
+
+def test_a_folder_that_was_opened_in_a_file_manager_keeps_its_scores(graded):
+    before = bayes_ex(graded, "status", PS1)
+    for folder in (graded.folder("source", PS1), graded.folder("submitted", PS1, "simulated0001")):
+        for name in (".DS_Store", "._data.csv", "desktop.ini"):
+            (folder / name).write_text("a view's settings")
+    assert bayes_ex(graded, "status", PS1) == before

@@ -28,6 +28,7 @@ class Brightspace(System):
         r"(?:<.*?(?:MaxPoints:\s*(?P<points>[\d.,]+).*)?>)?"
     )
     links_by_name = True
+    sheet_has_ids = False
     namesakes = "Say once which row of the sheet is whose, with export's --match STUDENT=ID."
     sheet_advice = "Export this course's grades with Last Name and First Name ticked."
     returning = 'Upload it with "Add Feedback Files" on the assignment\'s list of submissions.'

@@ -67,6 +67,10 @@ class Canvas(System):
         points = next((line for line in unowned if "pointspossible" in map(squeezed, line)), [])
         return [replace(c, points=cell_at(points, c.index)) for c in super().columns(table)]
 
+    def own_name(self, name: str) -> str:
+        """Drop the number that Canvas adds to a name used before, as in helpers-1.py."""
+        return re.sub(r"-(\d\d?|[0-9a-f-]{36})(?=\.(?!ipynb|zip)\w+$)", "", name)
+
     def feedback_files(
         self, reply: str, pages: Mapping[str, bytes], work: Path
     ) -> dict[str, bytes]:
@@ -115,8 +119,3 @@ def _upload(person: Person, start: str, match: re.Match[str]) -> Upload:
         late=bool(late),
         reply=f"{start}_{attachment}_" if attachment else "",
     )
-
-
-def unnumbered(name: str) -> str:
-    """Drop the number that Canvas adds to a name used before, as in helpers-1.py."""
-    return re.sub(r"-(\d\d?|[0-9a-f-]{36})(?=\.(?!ipynb|zip)\w+$)", "", name)

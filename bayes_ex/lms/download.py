@@ -15,7 +15,6 @@ from .. import archives
 from ..digests import digest
 from ..errors import UserError
 from ..notebooks.discovery.snapshots import RECEIPTS
-from .canvas import Canvas, unnumbered
 from .sheets import SYSTEMS
 from .student_folders import FOLDERS
 from .system import Person, System, Upload
@@ -151,8 +150,7 @@ def _attempt(
     named = named or dict.fromkeys(uploads, "receipt.txt")
     newest_first = sorted(named, key=lambda path: (uploads[path].position, path), reverse=True)
     files = laid_out((named[path], staged[path]) for path in newest_first)
-    if isinstance(system, Canvas):
-        files = {unnumbered(name): file for name, file in reversed(files.items())} | files
+    files = {system.own_name(name): file for name, file in reversed(files.items())} | files
     last = max(uploads.values(), key=lambda upload: upload.position)
     reply = system.reply(uploads.values())
     return StagedAttempt(files, last.position, last.clock, None, last.late, reply, packed)

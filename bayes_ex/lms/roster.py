@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from ..errors import UserError
 from ..gradebook.students import unaccented
-from .brightspace import Brightspace
 from .download import Download
 from .moodle_worksheet import clock
 from .sheets import GradeSheet
@@ -49,9 +48,9 @@ def join(download: Download, sheet: GradeSheet, notes: list[str]) -> list[Person
 
 
 def _are_all_strangers(download: Download, sheet: GradeSheet) -> bool:
-    """Tell whether nobody is in the sheet. On Brightspace, namesakes are there but match no row."""
+    """Tell whether nobody is in the sheet. Without ids, namesakes are there but match no row."""
     people = download.people.values()
-    if isinstance(sheet.system, Brightspace):
+    if not sheet.system.sheet_has_ids:
         listed = {unaccented(name) for row in sheet.rows for name in row.spellings}
         return listed.isdisjoint(unaccented(person.name) for person in people)
     return any(person.name or person.keys for person in people)

@@ -7,7 +7,6 @@ from ..errors import UserError
 from ..gradebook import lms_ids
 from ..gradebook.connection import Gradebook
 from ..gradebook.students import Enrolment, People, key, kind_of, student_named, value_of
-from .brightspace import Brightspace
 from .sheets import GradeSheet
 from .system import Row
 
@@ -24,7 +23,7 @@ def match(
     row_ids = system.match_rows(sheet.rows, {lms_id: at.name for lms_id, at in enrolled.items()})
     # For work from Moodle, a worksheet with other ids is another assignment's.
     bound = {at.student for lms_id, at in people.enrolled.items() if kind_of(lms_id) == system.name}
-    bound = set() if isinstance(system, Brightspace) else bound & submitters
+    bound = bound & submitters if system.sheet_has_ids else set()
     pinned = lms_ids.matches(book, assignment)
     spoken_for = set(pinned.values())
     found, claims = {}, defaultdict(set)
@@ -32,7 +31,7 @@ def match(
         candidates = people.holders(row.person.keys) - bound
         if row in row_ids:
             candidates.add(enrolled[row_ids[row]].student)
-        if isinstance(system, Brightspace):
+        if not system.sheet_has_ids:
             candidates -= spoken_for
         candidates = candidates & submitters or candidates
         if row.person.lms_id in pinned:
@@ -61,6 +60,6 @@ def pin(book: Gradebook, assignment: str, sheet: GradeSheet, pairs: Sequence[str
                 f"can be {wanted!r}. Write STUDENT=ID, with the id or username in the sheet."
             )
         chosen[rows.pop()] = student_named(people, typed)
-    # Who is who on Brightspace holds for the course. Elsewhere a pair may be one week's group.
-    scope = None if isinstance(sheet.system, Brightspace) else assignment
+    # Without ids, a pair says who is who for the course. With them it may be one week's group.
+    scope = assignment if sheet.system.sheet_has_ids else None
     lms_ids.save_matches(book, scope, chosen)

@@ -78,6 +78,7 @@ class System(ABC):
     identity: tuple[str, ...]  # the columns of its sheet that say who is who, or that it requires
     mark_title: re.Pattern[str]  # reads a title and any points from a column that takes marks
     links_by_name = False  # whether a name is all that its download has in common with the rest
+    sheet_has_ids = True  # whether its sheet has the ids that its download has
     namesakes = ""  # what the instructor can do about two students of one name
     sheet_advice = "Check that it is this course's."  # for a sheet that has none of the students
     excused = ""  # how its sheet marks an excused student
@@ -107,6 +108,10 @@ class System(ABC):
     def match_rows(self, rows: list[Row], people: Mapping[str, str]) -> dict[Row, str]:
         """Return the LMS id of each row that is among `people`, a name for each id."""
         return {row: row.person.lms_id for row in rows if row.person.lms_id in people}
+
+    def own_name(self, name: str) -> str:
+        """Return what the student called a file, if the LMS may have added to its name."""
+        return name
 
     def feedback_files(
         self, reply: str, pages: Mapping[str, bytes], work: Path

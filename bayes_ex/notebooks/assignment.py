@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import __version__, version1
+from ..archives import is_litter
 from ..config_files import RELEASE_SECTIONS, STEP_BASES
 from ..course import CONFIG, KEYS, LIMITS, Course
 from ..digests import digest
@@ -114,6 +115,7 @@ def supplied_files(course: Course, name: str, named: str = "*") -> dict[str, byt
         path.as_posix(): (folder / path).read_bytes()
         for path in paths
         if not any(fnmatch(part, pattern) for part in path.parts for pattern in ignored)
+        and not any(map(is_litter, path.parts))
     }
 
 
