@@ -271,3 +271,10 @@ def test_a_wrong_choice_is_told_why_it_fails(form, right, chosen, told, unexplai
     verdict = question.judge(question.cases(0), [Attempt(chosen)])
     assert [(cause.name, cause.explanation) for cause in verdict.causes] == told
     assert (verdict.credit, question.unexplained) == (0, unexplained)
+
+
+def test_a_shortened_input_shows_nothing_from_a_classmate_s_run(diagnose):
+    code, shared = BETWEEN + "return np.random.random()", Diagnoser(SearchDepth.QUICK)
+    diagnose("between", code, shared, seed=1)
+    alone = diagnose("between", code, Diagnoser(SearchDepth.QUICK), seed=2)
+    assert diagnose("between", code, shared, seed=2) == alone

@@ -106,14 +106,26 @@ class WrongAnswer:
         theirs = _operations(self.result.answer)
         return not (marks <= theirs if marks else theirs <= listed)
 
-    def _key(self, purpose: str) -> Hashable:
-        """Return all that a finding depends on, so that classmates can share it."""
+    def _search_key(self, error: str) -> Hashable:
+        """Return what a search depends on, so that classmates can share its finding."""
         judge, question, case = self._judge, self._question, self._first_case
-        owner = current().id if question and question.personal else ""
-        own_case = question.describe(case) if question and case and not case.shared else ""
-        files = hash(frozenset(judge.own_files.items()))
-        place = judge.work.template.name, self.check.grade_id
-        return purpose, place, owner, own_case, files, self._code.sources, *self._code.tests
+        return (
+            (judge.work.template.name, self.check.grade_id),
+            current().id if question and question.personal else "",
+            question.describe(case) if question and case else "",
+            hash(frozenset(judge.own_files.items())),
+            (*self._code.sources, *self._code.tests, *self._faulty_inputs),
+            "NameError" in error,
+        )
+
+    @cached_property
+    def _faulty_inputs(self) -> list[str]:
+        """The earlier answers that this one uses, whose mistakes have their own diagnoses."""
+        if not self._question:
+            return []
+        results = self._judge.results.items()
+        earlier = dict(takewhile(lambda each: each[0] != self.check.grade_id, results))
+        return [each.keyed for each in faulty_inputs(self._judge.run, self.check, earlier)]
 
     def _edits(self, replay: Replay) -> tuple[Cause, ...]:
         """Return the places and kinds of the smallest edits that make the answer pass."""
@@ -126,7 +138,7 @@ class WrongAnswer:
             return ()
         error = f"{self.result.got} {self.result.message}"
         self.remedy = self._cache.get(
-            self._key("remedy"),
+            self._search_key(error),
             lambda: find_remedy(self._code, self._examiner(replay), self._rounds, error),
         )
         return self.remedy.causes if self.remedy else ()
@@ -137,9 +149,7 @@ class WrongAnswer:
         check = Variants((), self._rounds[0] // FEWEST_PROGRAMS, sorted(code.reads))
         if not (question and first):
             return AssertExaminer(partial(replay.run, cells), check, code.tests)
-        # The mistakes of earlier answers have their own diagnoses.
-        earlier = dict(takewhile(lambda e: e[0] != self.check.grade_id, judge.results.items()))
-        for name in (each.keyed for each in faulty_inputs(judge.run, self.check, earlier)):
+        for name in self._faulty_inputs:
             cells.append(MODEL_ANSWER.format(name=name, source=judge.model_answers[name]))
         cases = list(dict.fromkeys([first, *question.cases(0)]))
         return KeyExaminer(partial(replay.run, cells), check, question, cases, first)
@@ -151,7 +161,8 @@ class WrongAnswer:
             return
         if isinstance(question, Random) or question.through or not all(map(is_long, self._failed)):
             return
-        if small := self._cache.get(self._key("input"), lambda: self._failure(question, long)):
+        # This shows the student's own case and output, so classmates never share it.
+        if small := self._failure(question, long):
             faults = (question.fault(case, self._tried[case]) for case in self._failed)
             is_about_case = any(fault and fault.message == result.message for fault in faults)
             message = small.message if is_about_case else result.message
