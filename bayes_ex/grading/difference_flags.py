@@ -19,6 +19,7 @@ from ..results import Flag, Status
 from ..sandbox import CellResult, ProbeResult, Raised
 from ..sandbox.differences import DifferenceKind
 from .hidden_tests import failed_line
+from .library_changes import is_about_dropped_feature
 from .notebook_run import NotebookRun
 from .student_work import StudentWork
 
@@ -97,19 +98,12 @@ class DifferenceFlags:
         """Yield a flag for each library or file that the student's computer may well have."""
         for index, error in self._errors():
             saved = self.work.saved(self.run.aligned.cells[index])
-            if error.is_lack and not (saved and error.kind in saved.errors):
+            if (saved and error.kind in saved.errors) or not (lacked := _lacked(error)):
+                continue
+            if not self._is_withheld(error):
                 is_hidden = self._has_hidden_part(index) and not self.work.wrote(error.line)
                 what = error.kind if is_hidden else _brief(error)
-                is_import = "Import" in error.kind or "Module" in error.kind
-                if is_import or error.kind == "AttributeError":
-                    reason = f"The answer needs something that the grader's Python lacks ({what})."
-                else:
-                    reason = (
-                        "The answer needs a file, a folder or a connection that may exist only on "
-                        f"the student's own computer ({what})."
-                    )
-                if not self._is_withheld(error):
-                    yield self._flag(reason, SUPPLY)
+                yield self._flag(f"The answer needs {lacked} ({what}).", SUPPLY)
 
     def _recorded(self, kinds: set[DifferenceKind]) -> Iterator[Flag]:
         steps = [ran for i, ran in self.run.cells.items() if ran.differences and self._bears(i)]
@@ -172,13 +166,9 @@ class DifferenceFlags:
             if self.run.cells[index].raised or self.run.cells[index].stopped:
                 rest = analyse("\n".join(code.statements[self._reached(index) :]))
                 # A method such as `model.fit` changes its object without any assignment.
-                touched = {name.partition(".")[0] for name, _ in rest.calls if "." in name}
+                owners = {name.partition(".")[0] for name, _ in rest.calls if "." in name}
                 is_drawn = self.question.is_manual and index in self._own
-                if (
-                    is_drawn
-                    or rest.is_opaque
-                    or self._used & (rest.writes | rest.attempts | touched)
-                ):
+                if is_drawn or rest.is_opaque or self._used & (rest.touches | owners):
                     found.append(index)
         return [i for i in found if i in self._own or not self.question.is_manual]
 
@@ -226,6 +216,16 @@ class DifferenceFlags:
             place = failed_line(self.run, self.question, check.raised.row)
             return place.is_open or bool(place.statement)
         return bool(check and check.stopped and not self.question.has_hidden_part)
+
+
+def _lacked(error: Raised) -> str:
+    """Say what an error shows to be missing here, if anything."""
+    is_about_name = any(word in error.kind for word in ("Import", "Module", "Attribute"))
+    if (error.is_lack and is_about_name) or is_about_dropped_feature(error):
+        return "something that the grader's Python lacks"
+    if error.is_lack:
+        return "a file, a folder or a connection that may exist only on the student's own computer"
+    return ""
 
 
 def _brief(error: Raised) -> str:

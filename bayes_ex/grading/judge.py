@@ -74,7 +74,7 @@ class Judge:
             return Verdict(Status.UNDECIDED, 0, "This question is not in the notebook.")
         if question.is_manual:
             if any(cell.raised for cell in self.run.own_cells(question)):  # a plot, say
-                self.flags += islice(DifferenceFlags(question, self.run, self.work).for_lack(), 1)
+                self._flag_lack(question)
             blank = name in aligned.untouched and question.is_answer
             return UNANSWERED if blank else Verdict(Status.WRITTEN, 0)
         return self._automatic_verdict(question)
@@ -88,6 +88,8 @@ class Judge:
             self.flags += islice(aligned.suspicions(name), 1)
             self._flag_near_miss(question, verdict)
         if not verdict.credit and name in aligned.untouched:
+            if self.own_files and question.points:  # the answer may be in a module
+                self._flag_lack(question)
             return UNANSWERED
         if self._is_unsound(question, verdict):
             message = "The instructor's own answer fails this check too, so it decides nothing."
@@ -117,6 +119,9 @@ class Judge:
             question, models={c.keyed: self.model_answers[c.keyed] for c in faulty}
         )
         return with_follow_through(verdict, self._check(question, found), faulty)
+
+    def _flag_lack(self, question: SourceCell) -> None:
+        self.flags += islice(DifferenceFlags(question, self.run, self.work).for_lack(), 1)
 
     def _flag_differences(self, question: SourceCell, verdict: Verdict) -> None:
         differences = DifferenceFlags(question, self.run, self.work)

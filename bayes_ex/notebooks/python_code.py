@@ -93,9 +93,14 @@ class Code:
         """The names whose values it visibly changes in place. A call may change others."""
         return _union(_changed(step) for step, _ in self._bindings)
 
-    @property
+    @cached_property
     def writes(self) -> frozenset[str]:
         return self.binds | self.changes
+
+    @cached_property
+    def touches(self) -> frozenset[str]:
+        """The names that it writes, or would write but for a syntax error."""
+        return self.writes | self.attempts
 
     @cached_property
     def functions(self) -> dict[str, int]:

@@ -292,3 +292,32 @@ def test_an_error_is_flagged_unless_the_student_had_the_same_versions(shown, cod
         notebook["cells"][0]["outputs"] = [printed]
     reasons = [flag.reason for flag in graded(template, notebook).flags]
     assert [("other versions" in reason) for reason in reasons] == [True] * is_flagged
+
+
+@pytest.mark.parametrize(
+    ("result", "is_flagged"),
+    [
+        ("np.histogram([x], normed=True)", True),
+        ("np.sum(x for _ in 'ab')", True),
+        ("np.array([0, 2 * x]).ptp()", True),
+        ("np.sum([x, x], axsi=0)", False),
+        ("np.array([2 * x]).meen()", False),
+        ("[0, 2 * x].ptp()", False),
+        ("double(x, normed=True)", False),
+        ("{}['removed']", False),
+    ],
+)
+def test_what_a_library_has_dropped_is_told_from_a_typo_without_saved_outputs(result, is_flagged):
+    score, reasons = outcome(f"{HEAD}return {result}")
+    assert (score, "lacks" in reasons) == (0, is_flagged)
+
+
+def test_a_script_that_was_not_handed_in_is_flagged():
+    assert "own computer" in outcome("%run doubling.py")[1]
+
+
+def test_a_module_that_fails_here_is_flagged_though_the_answer_cell_is_untouched():
+    model = "from mine import double\n### BEGIN SOLUTION\npass\n### END SOLUTION"
+    template, files = doubling(model=model), {"mine.py": f"import made_up\n{RIGHT}".encode()}
+    found = graded(template, submission(template, blank=True), files)
+    assert "made_up" in found.flags[0].reason

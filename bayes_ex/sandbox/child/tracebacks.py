@@ -31,7 +31,8 @@ def describe(error: BaseException) -> list[Any]:
 
 def _is_lack(error: BaseException) -> bool:
     if type(error) is not AttributeError:
-        return isinstance(error, ImportError | OSError)
+        # `%run` reports a missing file as the cause of a plain exception.
+        return any(isinstance(each, ImportError | OSError) for each in (error, error.__cause__))
     # A module's own `__getattr__` explains the names that a new version has dropped.
     functions = [frame.f_code.co_qualname for frame, _ in traceback.walk_tb(error.__traceback__)]
     return isinstance(error.obj, ModuleType) or functions[-1:] == ["__getattr__"]
