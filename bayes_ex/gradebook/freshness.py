@@ -12,7 +12,7 @@ from .notebook_choices import submitted_work
 # Raise this only when recorded marks must be given again. Every score then waits for a regrade.
 GRADING_RULES = 1
 # Raise this when `answer_digest` changes. People's marks are then tied to their answers afresh.
-ANSWER_DIGEST_VERSION = 2
+ANSWER_DIGEST_VERSION = 3
 
 # This starts the fingerprint of a submission on which the grader failed. Each run tries it again,
 # but a person's marks on it can be final.

@@ -28,18 +28,24 @@ def answer_digest(aligned: Aligned, question: SourceCell, files: Mapping[str, by
     places = _answer_places(aligned, question)
     cells = [aligned.cells[index] for index in sorted(places)]
     prose = "\n\n".join(cell.source.strip() for cell in cells if cell.cell_type != "code")
-    writing = [(prose, {name: data for c in cells for name, data in c.attachments.items()})]
+    writing = [(prose, _pictures(cells))]
     code = [cell.source for cell in cells if cell.cell_type == "code"]
     if not code:
         return digest(writing, _files_named(prose, files))
     used = [aligned.cells[index] for index in sorted(_code_used(aligned, question, places))]
-    own = [_without_comments(cell.source) for cell in used if _is_students(cell)]
+    own = [_without_comments(cell.source) for cell in used if cell.is_students]
     named = _files_named("\n".join([prose, *(cell.source for cell in used)]), files)
     return f"{digest(writing, _lines(code))}-{digest(_lines(own), named)}"
 
 
-def _is_students(cell: AlignedCell) -> bool:
-    return not cell.origin or cell.origin.is_answer
+def _pictures(cells: Iterable[AlignedCell]) -> dict[str, object]:
+    """Gather the pasted pictures by name. One whose name another has taken gets a longer one."""
+    found: dict[str, object] = {}
+    for cell in cells:
+        for name, picture in cell.attachments.items():
+            is_taken = found.get(name, picture) != picture
+            found[f"{name} {len(found)}" if is_taken else name] = picture
+    return found
 
 
 def _answer_places(aligned: Aligned, question: SourceCell) -> set[int]:
@@ -49,7 +55,7 @@ def _answer_places(aligned: Aligned, question: SourceCell) -> set[int]:
         places |= _answers_below(aligned, name)
     # Where no answer was found, it may turn up in any of the student's cells.
     if not places or name in aligned.absent:
-        return {index for index, cell in cells if _is_students(cell)}
+        return {index for index, cell in cells if cell.is_students}
     if name in aligned.untouched:
         return places | {i for i, c in cells if not c.origin and c.cell_type == question.cell_type}
     return places
@@ -84,9 +90,9 @@ def _code_used(aligned: Aligned, question: SourceCell, places: set[int]) -> set[
         if index <= end:
             for name in code.binds:
                 earlier[name].append(index)
-            if index in places or not _is_students(cell) or not _only_defines(cell.source):
+            if index in places or not cell.is_students or not _only_defines(cell.source):
                 waiting.append(index)
-        elif _is_students(cell):
+        elif cell.is_students:
             for name in code.attempts.union(code.binds).difference(earlier).union(code.functions):
                 later[name].append(index)
     used = set()

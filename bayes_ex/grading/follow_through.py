@@ -60,7 +60,8 @@ def usable(
 
 def is_tried_out(run: NotebookRun, question: SourceCell, names: Iterable[str]) -> bool:
     """Tell whether a cell that the student added uses one of the names, so as to copy from it."""
-    added = (cell for cell in run.above(question).values() if not cell.origin)
+    own = (cell for cell in run.above(question).values() if cell.is_students)
+    added = (cell for cell in own if not (cell.origin and cell.origin.is_answer))
     return any(not analyse(cell.source).reads.isdisjoint(names) for cell in added)
 
 

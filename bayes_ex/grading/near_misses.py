@@ -28,7 +28,7 @@ def trials(
 ) -> Iterator[NearMiss]:
     """Yield the trials that are worth a run, for a check whose verdict shows this `error`."""
     above = run.above(check)
-    own = {i: analyse(c.source) for i, c in above.items() if not c.origin or c.origin.is_answer}
+    own = {i: analyse(c.source) for i, c in above.items() if c.is_students}
     edits = {i: text for i, code in own.items() if (text := _without_stub(code)) != code.source}
     if edits and PLACEHOLDER in error:
         yield NearMiss("Without the `raise NotImplementedError()` that was left above it", edits)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 
 from ... import archives
 from ..kit_cell import is_practice
@@ -30,14 +31,20 @@ class Candidate:
         return PurePosixPath(self.path).name == f"{self.template.name}.ipynb"
 
     @cached_property
-    def work(self) -> tuple[int, tuple[str, ...]]:
-        """How many questions it answers, and the text of every cell that bears on the marks."""
+    def work(self) -> tuple[int, list[tuple[str, dict[str, Any]]]]:
+        """How many questions it answers, and the text and pictures that bear on the marks."""
         aligned = align(self.template, self.read.notebook)
         blank = aligned.untouched | aligned.absent
         held = {i for name, cells in aligned.answers.items() if name not in blank for i in cells}
-        held |= {i for i, c in enumerate(aligned.cells) if c.cell_type == "code" and not c.origin}
-        sources = (aligned.cells[index].source.strip() for index in sorted(held))
-        return len(aligned.answers) - len(blank), tuple(filter(None, sources))
+        held |= {
+            index
+            for index, cell in enumerate(aligned.cells)
+            if cell.cell_type == "code" and cell.is_students
+            if not (cell.origin and cell.origin.is_answer)
+        }
+        cells = (aligned.cells[index] for index in sorted(held))
+        contents = [(c.source.strip(), c.attachments) for c in cells if c.source.strip()]
+        return len(aligned.answers) - len(blank), contents
 
     @property
     def answered(self) -> int:

@@ -87,7 +87,7 @@ def read(data: bytes) -> ParsedNotebook:
         return _parse(data)
     with suppress(UnreadableNotebook):
         ours, theirs = (_parse(_side(data, side)) for side in (b"<", b"="))
-        work = [[(c.cell_type, c.lines, c.attachments) for c in n.cells] for n in (ours, theirs)]
+        work = [[(c.cell_type, c.content) for c in n.cells] for n in (ours, theirs)]
         if work[0] == work[1]:
             return ours
     raise UnreadableNotebook("has git conflict markers, and the two sides differ")

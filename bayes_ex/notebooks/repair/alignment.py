@@ -11,7 +11,7 @@ from .answer_cells import AnswerCells
 from .boundaries import restore_boundaries
 from .cell_matches import match
 from .cell_types import restore_types
-from .cells import Cells, Repair, SubmittedCell, read_cells
+from .cells import Cells, Repair, SubmittedCell, is_students_text, read_cells
 from .outline import Outline, outline_of
 from .run_order import as_assigned, as_submitted
 
@@ -24,6 +24,10 @@ class AlignedCell:
     source: str
     attachments: dict[str, Any] = field(default_factory=dict)
     origin: SourceCell | None = None
+
+    @property
+    def is_students(self) -> bool:
+        return is_students_text(self.source, self.origin)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class AnswerCells:
         held = self._code.get(at, [])
         if self.outline.cells[at].is_manual:
             held = held + self._writing(at)
-        return list({(cell.lines, *cell.attachments): cell for cell in held}.values())
+        return list({cell.content: cell for cell in held}.values())
 
     def is_asked(self, at: int) -> bool:
         """Whether the notebook has the cell, its prompt word for word, or a check of its own."""
@@ -49,10 +49,13 @@ class AnswerCells:
 
     def _answer_cell(self, at: int) -> Cells:
         cell, original = self.matched[at], self.outline.cells[at]
-        # Deleting the stub's `raise` may be all that a question asks for.
-        is_trimmed = cell.is_code and cell.code.assigns - analyse(original.released).assigns
-        is_worked = self.outline.has_work(cell, at) or cell.attachments or is_trimmed
-        return [cell] if original.is_answer and is_worked else []
+        if not original.is_answer:
+            return []
+        # Deleting the stub's `raise`, or the options that are wrong, may be all that is asked.
+        is_trimmed = (cell.is_code and cell.code.assigns - analyse(original.released).assigns) or (
+            original.is_manual and self.outline.is_trimmed(cell, at)
+        )
+        return [cell] if self.outline.has_work(cell, at) or cell.attachments or is_trimmed else []
 
     def _code_work(self, at: int) -> Cells:
         names, near = self.outline.names[at], self.near[at]
@@ -103,15 +106,27 @@ class AnswerCells:
             held.append(self.matched[prompt])
         if any(cell.cell_type == kind for cell in held):
             return held
-        written = (a for a in outline.answers if a not in outline.names)
-        placed = {cell for other in written for cell in self.near[other]}
         return held + [
             cell
-            for cell in self._spare
-            if cell.cell_type == kind and cell not in placed
+            for cell in self._strays
+            if cell.cell_type == kind
             if self.is_restored(at)
             or (not cell.is_code and len(cell.source.split()) >= MIN_STRAY_WORDS)
         ]
+
+    @cached_property
+    def _strays(self) -> Cells:
+        """New cells, and unlocked text that was added to, that belong to no other answer."""
+        outline = self.outline
+        written = [at for at in outline.answers if at not in outline.names]
+        placed = {cell for at in written for cell in self.near[at]}
+        prompts = set(map(outline.prompt, written))
+        edited = [
+            cell
+            for cell in filter(outline.is_edited, self.cells)
+            if not cell.is_code and outline.has_work(cell) and cell.origin not in prompts
+        ]
+        return [cell for cell in self._spare if cell not in placed] + edited
 
     def alternatives(self, check: int) -> tuple[Cells, Cells]:
         """The last cells of the other attempts: copies of the answer cell, and the rest."""
@@ -174,7 +189,7 @@ class AnswerCells:
         """Why this cell may be a stray part of what gives the `used` names their values."""
         outline = self.outline
         code = cell.code if cell.is_code else code_in(cell.source)
-        touches = used & (code.writes | code.attempts)
+        touches = used & code.touches
         if cell.cell_type == "raw" and outline.claim(cell) in outline.given:
             return ""  # a change to a read-only cell
         is_new, has_work = cell.origin is None, outline.has_work(cell)

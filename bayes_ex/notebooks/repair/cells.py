@@ -8,6 +8,7 @@ from typing import Any, Self
 from ...kit.versions import HEADING as VERSIONS
 from ..kit_cell import without_kit
 from ..python_code import Code, analyse
+from ..template import SourceCell
 
 Lines = tuple[str, ...]
 
@@ -34,6 +35,15 @@ class Repair(Enum):
 def lines_of(source: str) -> Lines:
     """Return the text without what editors change unasked: blank lines and trailing spaces."""
     return tuple(filter(None, map(str.rstrip, source.split("\n"))))
+
+
+def is_students_text(source: str, origin: SourceCell | None) -> bool:
+    """Tell whether a cell is new, an answer, or an unlocked one that the student has changed."""
+    if origin is None or origin.is_answer:
+        return True
+    if origin.is_locked or source == origin.released:
+        return False
+    return lines_of(source) != lines_of(origin.released)
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,12 @@ class SubmittedCell:
     @cached_property
     def lines(self) -> Lines:
         return lines_of(self.source)
+
+    @property
+    def content(self) -> tuple[Lines, tuple[str, ...]]:
+        """Its text and its pictures. Jupyter may give every pasted picture the same name."""
+        bundles = self.attachments.values()
+        return self.lines, tuple(data for bundle in bundles for data in bundle.values())
 
     @cached_property
     def code(self) -> Code:

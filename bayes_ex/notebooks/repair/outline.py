@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from ..python_code import analyse
 from ..template import Template, once_per_template
-from .cells import Lines, SubmittedCell, lines_of
+from .cells import Lines, SubmittedCell, is_students_text, lines_of
 
 
 class Outline:
@@ -97,7 +97,17 @@ class Outline:
         return self.by_grade_id.get(cell.grade_id) if cell.grade_id else self.by_id.get(cell.id)
 
     def is_students(self, cell: SubmittedCell) -> bool:
-        return cell.origin is None or self.cells[cell.origin].is_answer
+        return cell.origin is None or is_students_text(cell.source, self.cells[cell.origin])
+
+    def is_edited(self, cell: SubmittedCell) -> bool:
+        """Whether it is an unlocked cell of the instructor's that the student has changed."""
+        is_supplied = cell.origin is not None and not self.cells[cell.origin].is_answer
+        return is_supplied and self.is_students(cell)
+
+    def is_trimmed(self, cell: SubmittedCell, at: int) -> bool:
+        """Whether some of the lines that an answer cell came with were deleted or moved."""
+        given = [line for line in self.released[at] if line in lines_of(self.cells[at].source)]
+        return [line for line in cell.lines if line in given] not in ([], given)
 
     def has_work(self, cell: SubmittedCell, at: int | None = None) -> bool:
         """Whether it has a line that the release lacks: in that template cell, or anywhere."""

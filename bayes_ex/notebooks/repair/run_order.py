@@ -65,13 +65,21 @@ def definers(cells: Cells, at: int, outline: Outline) -> Cells:
     found = [
         cell
         for cell in cells
-        if cell.origin in (None, at) and outline.has_work(cell, at)
-        if names & cell.code.attempts or names & cell.code.writes
+        if cell.is_code and not names.isdisjoint(cell.code.touches)
+        if _is_try_at(cell, at, outline)
     ]
-    if names & outline.shared and any(cell.origin is None for cell in found):
+    if names & outline.shared and any(cell.origin != at for cell in found):
         near = sections(cells, outline)[at]
         return [cell for cell in found if cell.origin == at or cell in near]
     return found
+
+
+def _is_try_at(cell: SubmittedCell, at: int, outline: Outline) -> bool:
+    if cell.origin is None or cell.origin == at:
+        return outline.has_work(cell, at)
+    # An unlocked cell may come with the right value, for use in the later questions.
+    given = analyse(outline.cells[cell.origin].released)
+    return outline.is_edited(cell) and outline.names[at].isdisjoint(given.touches)
 
 
 def code_run(cell: SubmittedCell, outline: Outline) -> Code:
@@ -88,15 +96,15 @@ def _released(at: int, outline: Outline) -> SubmittedCell:
 
 def _without_copies(cells: Cells, outline: Outline, also_code: bool) -> Cells:
     """Leave out exact copies of matched cells. Only `also_code` drops those that do something."""
-    matched = {cell.lines: cell for cell in cells if cell.origin is not None and cell.lines}
+    matched = {cell.content: cell for cell in cells if cell.origin is not None and cell.lines}
     copies = {
         cell
         for cell in cells
-        if cell.origin is None and (twin := matched.get(cell.lines))
+        if cell.origin is None and (twin := matched.get(cell.content))
         if (also_code and cell.code.writes and twin.is_code)
         or (cell.grade_id and (not cell.is_code or twin.origin in outline.tests))
     }
-    twins = {matched[cell.lines] for cell in copies}
+    twins = {matched[cell.content] for cell in copies}
     return [c.repaired(Repair.DEDUPLICATED) if c in twins else c for c in cells if c not in copies]
 
 
