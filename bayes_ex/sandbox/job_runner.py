@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass, replace
 from typing import Any
 
+from .compiled_tests import compile_test
 from .differences import Difference, DifferenceKind
 from .jobs import Cell, CellResult, Job, Probe, ProbeResult, SandboxError, Variants, VariantsResult
 from .protocol import ENDLESS
@@ -100,7 +101,9 @@ class JobRunner:
         self._cells += 1
         room = max(min(self._limits.output_kb * 1024, self._output_left), 0)
         is_locked = step.is_locked and self._has_tests  # only a test needs the tamper check
-        return vars(step) | {"is_locked": is_locked, "number": self._cells, "room": room}
+        test = tuple(compile_test(step.code)) if step.is_test else None
+        cell = {"code": step.code, "test": test, "is_locked": is_locked}
+        return cell | {"number": self._cells, "room": room}
 
     def _read(
         self, step: Cell | Probe, request: dict[str, Any], outcome: StepOutcome

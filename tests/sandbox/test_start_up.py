@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -88,3 +90,13 @@ def test_a_student_may_draw_where_the_assignment_does_not(lean, start):
     for cell in drawn:
         assert not cell.raised
         assert ["image/png" in output["data"] for output in cell.outputs] == [True]
+
+
+def test_a_grader_that_runs_optimised_still_checks_asserts():
+    code = (
+        "from bayes_ex.sandbox import *\n"
+        "with Sandbox(Setup(rehearsed=())) as sandbox:\n"
+        "    print(sandbox.run(Job([Cell('assert 1 == 2', is_test=True)]))[0].raised.kind)"
+    )
+    ran = subprocess.run([sys.executable, "-O", "-c", code], capture_output=True, text=True)
+    assert ran.stdout == "AssertionError\n"

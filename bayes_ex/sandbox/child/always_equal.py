@@ -1,7 +1,5 @@
 """Records the values that a test compares, to find any that would pass every comparison."""
 
-import ast
-import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -11,8 +9,6 @@ import numpy as np
 
 from . import __builtins__  # noqa: F401
 
-COMPARER = re.compile(r"assert|(is|all)close$|array_equ|approx$|ok_$|eq_$")  # functions' names
-RECORDER = "<record>"  # the builtin that a rewritten test calls
 TRUSTED_PACKAGES = {"builtins", "numpy", "pandas", "scipy", "sympy", "xarray"}
 SCALARS = {bool, int, float, str, np.float64, np.int64}
 MAX_ITEMS = 200  # looked at in one value
@@ -27,8 +23,8 @@ FALSE_CLAIMS: tuple[Callable[[Any], Any], ...] = (
 )
 
 
-class ComparedValues(ast.NodeTransformer):
-    """Rewrites a test to call `record` on what it compares, and keeps one value of each class."""
+class ComparedValues:
+    """A test calls `record` on what it compares, and one value of each class is kept."""
 
     def __init__(self) -> None:
         self._samples: dict[type, Any] = {}
@@ -50,27 +46,6 @@ class ComparedValues(ast.NodeTransformer):
                 with suppress(Exception):
                     if claim(self._samples[kind]):
                         yield kind
-
-    def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        if not isinstance(node.ops[0], ast.Is | ast.IsNot):
-            node.left, *node.comparators = map(_recorded, [node.left, *node.comparators])
-        return self.generic_visit(node)
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        if isinstance(node.op, ast.Sub):
-            node.left, node.right = _recorded(node.left), _recorded(node.right)
-        return self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if COMPARER.match(getattr(node.func, "id", None) or getattr(node.func, "attr", "")):
-            node.args = list(map(_recorded, node.args))
-        return self.generic_visit(node)
-
-
-def _recorded(node: ast.expr) -> ast.expr:
-    if isinstance(getattr(node, "operand", node), ast.Constant | ast.Starred):
-        return node  # a `case` pattern such as -1-2j cannot hold a call
-    return ast.copy_location(ast.Call(ast.Name(RECORDER, ast.Load()), [node], []), node)
 
 
 def _contents(value: Any) -> Any:

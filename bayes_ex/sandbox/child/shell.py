@@ -16,11 +16,12 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from ..compiled_tests import TEST
 from ..differences import DifferenceKind
 from . import difference_log
 from .figures import as_png
 from .outputs import OutputCollector
-from .tracebacks import TEST, describe
+from .tracebacks import describe
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 INSTALLING = re.compile(rf"\b({'|'.join(INSTALLERS)}|apt|apt-get)[\d.]*\s.*\b(un)?install\b")

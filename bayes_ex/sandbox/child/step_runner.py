@@ -17,6 +17,7 @@ import psutil
 
 from ...limits import Limits
 from .. import protocol
+from ..compiled_tests import CompiledTest
 from ..confinement import users
 from ..folders import SandboxFolders, read_files, write_files
 from ..jobs import CannotConfine, Opening
@@ -80,7 +81,7 @@ class StepRunner:
         difference_log.take()  # the warm-up's
         with repeatable(self._folders, readable, opening.limits):
             replies = [
-                self._run_cell(cell.code, cell.is_test, cell.is_locked, number, room)
+                self._run_cell(cell.code, None, cell.is_locked, number, room)
                 for number, cell in enumerate(opening.cells, start=1)
             ]
         has_error = any(raised for _, raised, *_ in replies)
@@ -158,16 +159,16 @@ class StepRunner:
         return {}
 
     def _run_cell(
-        self, code: str, is_test: bool, is_locked: bool, number: int, room: int
+        self, code: str, test: tuple[Any, ...] | None, is_locked: bool, number: int, room: int
     ) -> list[Any]:
         while self._done:  # a session may leave some out, and any other cell ends the opening
             done, reply = self._done.pop(0)
             if done == code:
                 return reply
         self._shell.begin(number, room)
-        if is_test:
+        if test:
             self._shell.enter_test()
-            raised, value, tampered = self._tests.run(code)
+            raised, value, tampered = self._tests.run(code, CompiledTest(*test))
         else:
             with self._tamper_check.instructors_cell() if is_locked else nullcontext():
                 raised, value, tampered = self._shell.run(code), None, ""

@@ -3,7 +3,6 @@
 The test shares a process with the student's code, so this cannot stop a determined cheat.
 """
 
-import ast
 import builtins
 import operator
 import sys
@@ -14,9 +13,10 @@ from copy import copy
 from types import FunctionType, ModuleType
 from typing import Any
 
+from ..compiled_tests import COMPARER, CompiledTest
 from ..differences import DifferenceKind
 from . import __builtins__, difference_log  # noqa: F401
-from .always_equal import COMPARER, ComparedValues
+from .always_equal import ComparedValues
 
 WATCHED_MODULES = (
     *("builtins", "math", "numpy", "numpy.linalg", "numpy._core.numeric", "numpy.testing"),
@@ -62,7 +62,7 @@ class TamperCheck:
         self._students_patches: Attributes = {}
 
     @contextmanager
-    def instructors_cell(self, test: ast.Module | None = None) -> Iterator[None]:
+    def instructors_cell(self, test: CompiledTest | None = None) -> Iterator[None]:
         """Undo the student's patches to comparing functions, and trust what the cell changes.
 
         A test calls the student's functions, so only the patches that it spells out are trusted.
@@ -77,26 +77,24 @@ class TamperCheck:
         try:
             yield
         finally:
-            if not test or any(getattr(node, "attr", "") in SWAP_WORDS for node in ast.walk(test)):
+            if not test or not SWAP_WORDS.isdisjoint(test.attributes):
                 self._trust_swaps()
             self._students_patches = self._patches()
             for (holder, name), value in list(self._students_patches.items()):
                 is_new = (holder, name) not in before or before[holder, name] is not value
-                if is_new and (not test or any(_assigns(node, name) for node in ast.walk(test))):
+                if is_new and (not test or test.patches(name)):
                     self._trusted[holder][name] = self._students_patches.pop((holder, name))
             self._note_definitions(names)
 
-    def suspicion(self, test: ast.Module, compared: ComparedValues) -> str:
+    def suspicion(self, test: CompiledTest, compared: ComparedValues) -> str:
         """Return the reason to distrust the test that has just passed, or an empty string."""
-        nodes = list(ast.walk(test))
-        variables = {node.id for node in nodes if isinstance(node, ast.Name)}
-        words = variables | {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        words = test.variables | test.attributes
         if swapped := self._swaps():
             return f"The notebook changes {swapped[0]} while the test runs."
         for holder, name in self._students_patches:
             if name in words or COMPARER.match(name):
                 return f"The notebook replaces {holder.__name__}.{name}, which the test relies on."
-        for name in sorted(variables & self._namespace.keys()):
+        for name in sorted(test.variables & self._namespace.keys()):
             if self._is_impostor(name, self._namespace[name]):
                 return f"The notebook redefines {name}, which the test relies on."
         for kind in compared.always_passing(but=self._instructors_classes):
@@ -177,10 +175,3 @@ def _disagrees_with_builtin(name: str, value: Any) -> bool:
         sample = BUILTIN_SAMPLES[name]
         return bool(value(copy(sample)) != builtin(sample))
     return False
-
-
-def _assigns(node: ast.AST, name: str) -> bool:
-    """Tell whether the node patches `name`, as `np.isclose = f` and `patch("np.isclose")` do."""
-    if isinstance(node, ast.Attribute):
-        return node.attr == name and not isinstance(node.ctx, ast.Load)
-    return isinstance(node, ast.Constant) and str(node.value).endswith(name)

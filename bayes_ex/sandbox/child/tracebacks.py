@@ -9,10 +9,10 @@ from types import ModuleType
 from typing import Any
 
 from .. import protocol
+from ..compiled_tests import TEST
 from . import __builtins__  # noqa: F401
 
 MAX_FRAMES = 8
-TEST = "<test>"  # the file name of a test; its source is never cached, so nothing can quote it
 
 
 def is_students(filename: str) -> bool:

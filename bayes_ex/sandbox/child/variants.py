@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 
+from ..compiled_tests import TEST
 from . import __builtins__  # noqa: F401
 from .figures import close_figures
 from .interrupts import Interrupted
 from .probes import adapted
 from .seeds import seed_everything
 from .shell import NotebookShell
-from .tracebacks import TEST
 from .value_encoder import ValueEncoder
 
 VARIANT = "<variant>"
