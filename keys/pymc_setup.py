@@ -4,6 +4,7 @@ import functools
 import gc
 import os
 import shutil
+import sys
 
 
 def import_pymc() -> None:
@@ -14,12 +15,13 @@ def import_pymc() -> None:
         flags = "linker=vm,cxx="
     # Operations that are neither fused nor done in place are compiled once for all models.
     flags += ",optimizer_excluding=fusion:inplace,base_compiledir=~/.cache/pytensor"
-    # A model's graph has many thousands of nodes, and need not record where each was made.
-    os.environ["PYTENSOR_FLAGS"] = f"{flags},traceback__limit=0"
+    # A graph's nodes need not record where they were made, nor free their results after each call.
+    os.environ["PYTENSOR_FLAGS"] = f"{flags},traceback__limit=0,allow_gc=False"
     gc.set_threshold(20_000)
     import arviz as az
     import bambi  # noqa: F401
 
+    sys.dont_write_bytecode = True  # each file in the cache is copied for every student
     if is_old := az.__version__.startswith("0."):
         az.Numba.disable_numba()
     ours, theirs = ("hdi_prob", "prob") if is_old else ("prob", "hdi_prob")
