@@ -7,7 +7,6 @@ check, and on what it may call, apart from cells that provably cannot affect it.
 
 import ast
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -15,11 +14,10 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from ..digests import digest
-from ..notebooks.python_code import analyse
+from ..notebooks.python_code import WORD, analyse
 from ..notebooks.repair import Aligned, AlignedCell
 from ..notebooks.template import SourceCell
 
-WORD = re.compile(r"\w+")
 DEEPEST_IMPORT = 5
 
 
@@ -81,7 +79,7 @@ def _code_used(aligned: Aligned, question: SourceCell, places: set[int]) -> set[
         if cell.cell_type == "code"
         and not (cell.origin and cell.origin.keyed not in ("", question.keyed))
     }
-    end = max(places | {index for index, cell in cells.items() if cell.origin == question})
+    end = max(places | ({aligned.places[question.grade_id]} & cells.keys()))
     earlier: defaultdict[str, list[int]] = defaultdict(list)  # cells by the names that they bind
     later: defaultdict[str, list[int]] = defaultdict(list)
     waiting = []
@@ -93,22 +91,19 @@ def _code_used(aligned: Aligned, question: SourceCell, places: set[int]) -> set[
             if index in places or not cell.is_students or not _only_defines(cell.source):
                 waiting.append(index)
         elif cell.is_students:
-            for name in code.attempts.union(code.binds).difference(earlier).union(code.functions):
+            for name in (code.attempts | code.binds).difference(earlier).union(code.functions):
                 later[name].append(index)
     used = set()
     while waiting:
         if (index := waiting.pop()) not in used:
             used.add(index)
-            source = cells[index].source
+            code = analyse(cells[index].source)
             # Any word counts, since a name can also be looked up from a string.
-            waiting += [i for word in earlier.keys() & _words(source) for i in earlier.pop(word)]
-            waiting += [i for name in analyse(source).reads for i in later.pop(name, ())]
+            waiting += [i for word in earlier.keys() & code.words for i in earlier.pop(word)]
+            # Finding what it reads is slow. Python respells only names that are not ASCII.
+            if not (code.words.isdisjoint(later) and code.source.isascii()):
+                waiting += [i for name in code.reads for i in later.pop(name, ())]
     return used
-
-
-@lru_cache(maxsize=512)
-def _words(source: str) -> frozenset[str]:
-    return frozenset(WORD.findall(source))
 
 
 @lru_cache(maxsize=512)
@@ -127,6 +122,7 @@ def _is_definition(statement: ast.stmt) -> bool:
     return False
 
 
+@lru_cache(maxsize=512)
 def _without_comments(source: str) -> str:
     code = analyse(source)
     if not code.is_valid:

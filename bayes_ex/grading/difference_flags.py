@@ -5,14 +5,13 @@ that arises here, and did not arise there, may be the grader's doing.
 """
 
 import ast
-import builtins
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..kit.versions import HEADING as VERSIONS
-from ..notebooks.python_code import Code, analyse, names_used
+from ..notebooks.python_code import BUILTINS, Code, analyse, names_used
 from ..notebooks.template import SourceCell
 from ..questions import Question, Verdict
 from ..results import Flag, Status
@@ -141,7 +140,7 @@ class DifferenceFlags:
         for index, code in self._codes.items():
             done = code.statements[: self._reached(index)] if code.imports else ()
             imported = imported.union(*(c.binds for c in map(analyse, done) if not c.assigns))
-        return names_used(asked - imported, self._codes.values()) - imported - set(dir(builtins))
+        return names_used(asked - imported, self._codes.values()) - imported - BUILTINS
 
     def _reached(self, index: int) -> int:
         """Count the statements of a cell that ran to their end."""

@@ -2,9 +2,9 @@
 
 import ast
 import textwrap
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
+from typing import NamedTuple
 
 from ..notebooks.python_code import Code, analyse, names_needed
 from ..notebooks.repair import AlignedCell
@@ -12,36 +12,43 @@ from ..notebooks.template import SourceCell
 from .notebook_run import NotebookRun
 
 
-@dataclass(frozen=True)
-class FailedLine:
-    statement: str = ""  # empty unless the student was given it
-    is_open: bool = False  # nothing hidden went into it, so its values and its error may be shown
-    follows_visible: bool = False  # it is hidden, and all of the visible part had passed
+class FailedLine(NamedTuple):
+    statement: str  # empty unless the student was given it
+    is_open: bool  # nothing hidden went into it, so its values and its error may be shown
+    follows_visible: bool  # it is hidden, and all of the visible part had passed
 
 
 def failed_line(run: NotebookRun, check: SourceCell, row: int) -> FailedLine:
     """Place the failure at `row` of a test, counted from 1. An unknown row is 0."""
-    lines, hidden = check.source.split("\n"), _hidden_rows(check.source, check.released)
-    tree = analyse(check.source).tree
-    around = [node for node in ast.walk(tree or ast.Pass()) if row in _rows(node)]
-    if not around:
-        return FailedLine(is_open=not hidden and _is_untainted(run, check, check.source))
-    rows = range(row, row + 1) if hasattr(around[-1], "body") else _rows(around[-1])
-    if not hidden.isdisjoint(rows):
-        visible = [n for n in ast.walk(tree or ast.Pass()) if set(_rows(n)[:1]) - hidden]
-        is_last = bool(visible) and all(_rows(node)[-1] < row for node in visible)
-        return FailedLine(follows_visible=is_last)
-    end = _rows(around[0])[-1]
-    is_open = all(end < n for n in hidden) and _is_untainted(run, check, "\n".join(lines[:end]))
-    return FailedLine(textwrap.dedent("\n".join(lines[rows[0] - 1 : rows[-1]])), is_open)
-
-
-def _rows(node: ast.AST) -> range:
-    is_statement = isinstance(node, ast.stmt)
-    return range(node.lineno, node.end_lineno + 1) if is_statement else range(0)  # type: ignore[attr-defined]
+    statement, follows_visible, open_text = _placed(check.source, check.released, row)
+    is_open = open_text is not None and _is_untainted(run, check, open_text)
+    return FailedLine(statement, is_open, follows_visible)
 
 
 @lru_cache(maxsize=256)
+def _placed(source: str, released: str, row: int) -> tuple[str, bool, str | None]:
+    """Return a row's statement, whether it follows the visible part, and the text up to it.
+
+    The statement is empty if it is hidden, and the text is None if any of that is.
+    """
+    lines, hidden = source.split("\n"), _hidden_rows(source, released)
+    statements = [node for node in analyse(source).nodes if isinstance(node, ast.stmt)]
+    around = [node for node in statements if row in _rows(node)]
+    if not around:
+        return "", False, None if hidden else source
+    rows = range(row, row + 1) if hasattr(around[-1], "body") else _rows(around[-1])
+    if not hidden.isdisjoint(rows):
+        visible = [node for node in statements if node.lineno not in hidden]
+        return "", bool(visible) and all(_rows(node)[-1] < row for node in visible), None
+    end = _rows(around[0])[-1]
+    statement = textwrap.dedent("\n".join(lines[rows[0] - 1 : rows[-1]]))
+    return statement, False, "\n".join(lines[:end]) if all(end < n for n in hidden) else None
+
+
+def _rows(statement: ast.stmt) -> range:
+    return range(statement.lineno, (statement.end_lineno or statement.lineno) + 1)
+
+
 def _hidden_rows(source: str, released: str) -> frozenset[int]:
     lines = source.split("\n")
     blocks = SequenceMatcher(None, lines, released.split("\n"), False).get_matching_blocks()
@@ -50,8 +57,10 @@ def _hidden_rows(source: str, released: str) -> frozenset[int]:
 
 
 def _is_untainted(run: NotebookRun, check: SourceCell, visible: str) -> bool:
-    names = HiddenNames()
-    for cell in run.above(check).values():
+    names, cells = HiddenNames(), run.above(check).values()
+    if not any(cell.origin and cell.origin.has_hidden_part for cell in cells):
+        return True
+    for cell in cells:
         names.follow(cell)
     return not names.reach(visible)
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from ..notebooks.python_code import analyse, is_stub_raise
 from ..notebooks.repair.outline import outline_of
-from ..notebooks.template import SourceCell, Template
+from ..notebooks.template import SourceCell, Template, once_per_template
 
 REGION = re.compile(r"BEGIN SOLUTION.*?\n(.*?)^[^\n]*END SOLUTION", re.S | re.M)
 
@@ -18,7 +18,7 @@ def has_model_answer(template: Template, check: SourceCell, editable: Collection
     A module that is `editable` is released as it stands in the source, so it holds no answer.
     """
     outline = outline_of(template)
-    blank = {at for at in outline.code_answers if _is_blank(template.cells[at])}
+    blank = _blank_answers(template)
     tested = outline.tests[outline.by_grade_id[check.grade_id]]
     if editable and _uses(editable, template, [check, *(template.cells[at] for at in tested)]):
         return False
@@ -27,10 +27,13 @@ def has_model_answer(template: Template, check: SourceCell, editable: Collection
 
 def answered_part(template: Template) -> int:
     """Count the cells above the first blank answer. Those below it may fail for want of it."""
-    outline = outline_of(template)
-    blank = (at for at in outline.code_answers if _is_blank(template.cells[at]))
     is_keyed = any(cell.keyed for cell in template.cells)  # a key needs every model answer
-    return len(template.cells) if is_keyed else next(blank, len(template.cells))
+    return min(() if is_keyed else _blank_answers(template), default=len(template.cells))
+
+
+@once_per_template
+def _blank_answers(template: Template) -> set[int]:
+    return {at for at in outline_of(template).code_answers if _is_blank(template.cells[at])}
 
 
 def _uses(files: Collection[str], template: Template, cells: list[SourceCell]) -> bool:

@@ -1,13 +1,11 @@
 """A misspelt name or a leftover `raise` can hide a right answer. A trial undoes each slip."""
 
-import builtins
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
-from ..notebooks.python_code import BLOCKS, Code, analyse, is_stub_raise
+from ..notebooks.python_code import BLOCKS, BUILTINS, Code, analyse, is_stub_raise
+from ..notebooks.repair.cell_matches import similarity
 from ..notebooks.repair.outline import outline_of
 from ..notebooks.template import SourceCell, Template
 from .keyed_questions import PLACEHOLDER
@@ -33,7 +31,7 @@ def trials(
     if edits and PLACEHOLDER in error:
         yield NearMiss("Without the `raise NotImplementedError()` that was left above it", edits)
     codes = (analyse(cell.source) for cell in above.values())
-    defined = set(dir(builtins)).union(*((c.binds | c.attempts) - c.placeholders for c in codes))
+    defined = BUILTINS.union(*((c.binds | c.attempts) - c.placeholders for c in codes))
     wanted = {check.keyed} if check.keyed else analyse(check.source).reads
     for name in sorted(wanted - defined):
         # A name that only a hidden test holds is not for the student's eyes.
@@ -49,7 +47,7 @@ def _other_names(
     given = (analyse(cell.released) for cell in template.cells if cell.cell_type == "code")
     taken = outline_of(template).answer_names.union(*(c.assigns | c.reads for c in given))
     likeness = {
-        other: fuzz.ratio(other.lower(), name.lower()) + ALIKE * (index in answer)
+        other: similarity(other.lower(), name.lower()) + ALIKE * (index in answer)
         for index, code in own.items()
         for other in sorted(code.assigns - taken)
     }

@@ -28,7 +28,7 @@ class NotebookRun:
     execute: WorkingFolder  # runs steps in a fresh process
 
     def place(self, question: SourceCell) -> int:
-        return next(i for i, cell in enumerate(self.aligned.cells) if cell.origin == question)
+        return self.aligned.places[question.grade_id]
 
     def above(self, question: SourceCell) -> dict[int, AlignedCell]:
         """Return the cells that ran before a question's own."""

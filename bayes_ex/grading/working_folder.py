@@ -34,7 +34,7 @@ def own_notebook(template: Template, aligned: Aligned) -> dict[str, bytes]:
     cells = []
     for index, cell in enumerate(aligned.cells):
         text = cell.origin.released if cell.origin and not cell.origin.is_answer else cell.source
-        lines = text.splitlines(keepends=True)
-        cells.append(cell_json(replace(cell, attachments={}), index) | {"source": lines})
+        cells.append(cell_json(cell, index) | {"source": text.splitlines(keepends=True)})
+        cells[-1].pop("attachments", None)
     written = json.dumps(notebook_json(template, cells), ensure_ascii=False)
     return {f"{template.name}.ipynb": written.encode(errors="replace")}

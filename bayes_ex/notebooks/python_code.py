@@ -4,6 +4,7 @@ This is the one module that analyses code. It expects syntax errors and IPython'
 """
 
 import ast
+import builtins
 import re
 import symtable
 import sys
@@ -13,13 +14,16 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 MAX_LENGTH = 200_000  # characters; a longer cell is pasted data, and counts as unparsed
+BUILTINS = frozenset(dir(builtins))
 MUTATORS = {"append", "extend", "insert", "pop", "popitem", "remove", "reverse", "sort", "clear"}
 MUTATORS |= {"update", "setdefault", "add", "discard", "fill"}
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Head = list[tuple[ast.AST, frozenset[str]]]  # nodes, each with the names that are local there
 BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+WORD = re.compile(r"\w+")
 
 # IPython's own transformer takes longer to import than a class takes to repair.
 _CELL_MAGIC = re.compile(r"\A(\s*)%%(?:time|capture|prun)\b.*")
@@ -39,6 +43,12 @@ class Import(NamedTuple):
     @property
     def package(self) -> str:
         return self.module.partition(".")[0]
+
+
+class _Binding(NamedTuple):
+    step: ast.AST
+    head: Head
+    names: set[str]  # that it binds
 
 
 class Code:
@@ -61,25 +71,26 @@ class Code:
         self.is_valid = self.tree is not None and not self.has_return
 
     @cached_property
-    def _bindings(self) -> list[tuple[ast.AST, set[str]]]:
-        return [(step, _bound(step)) for step in self._steps] if self.is_valid else []
+    def _bindings(self) -> list[_Binding]:
+        heads = ((step, list(_head(step))) for step in self._steps if self.is_valid)
+        return [_Binding(step, head, _bound(step, head)) for step, head in heads]
 
     @cached_property
     def binds(self) -> frozenset[str]:
         """The names that it binds by any means."""
-        return _union(names for _, names in self._bindings)
+        return _union(each.names for each in self._bindings)
 
     @cached_property
     def assigns(self) -> frozenset[str]:
         """The names that it binds as an answer would: no placeholders, and no loop variables."""
         skipped = ast.For | ast.AsyncFor | ast.Import | ast.ExceptHandler
-        real = (n for s, n in self._bindings if not (isinstance(s, skipped) or _is_placeholder(s)))
-        return _union(real)
+        plain = (each for each in self._bindings if not isinstance(each.step, skipped))
+        return _union(each.names for each in plain if not _is_placeholder(each.step))
 
     @cached_property
     def placeholders(self) -> frozenset[str]:
         """The names that it binds only to None, to `...` or to a function that does nothing."""
-        return _union(n for step, n in self._bindings if _is_placeholder(step)) - self.assigns
+        return _union(b.names for b in self._bindings if _is_placeholder(b.step)) - self.assigns
 
     @cached_property
     def attempts(self) -> frozenset[str]:
@@ -91,7 +102,7 @@ class Code:
     @cached_property
     def changes(self) -> frozenset[str]:
         """The names whose values it visibly changes in place. A call may change others."""
-        return _union(_changed(step) for step, _ in self._bindings)
+        return _union(_changed(each.head) for each in self._bindings)
 
     @cached_property
     def writes(self) -> frozenset[str]:
@@ -105,7 +116,7 @@ class Code:
     @cached_property
     def functions(self) -> dict[str, int]:
         """The functions that it defines, each with its number of positional parameters."""
-        values = ((getattr(step, "value", step), names) for step, names in self._bindings)
+        values = ((getattr(step, "value", step), names) for step, _, names in self._bindings)
         return {
             name: len(value.args.args)
             for value, names in values
@@ -118,8 +129,8 @@ class Code:
         """The names that must exist before it runs."""
         needed: set[str] = set()
         bound: set[str] = set()
-        for step, names in self._bindings:
-            read = _read(step)
+        for step, head, names in self._bindings:
+            read = _names(head, ast.Load) | (names if isinstance(step, ast.AugAssign) else set())
             needed |= read - bound
             if not read.isdisjoint(bound & self.functions.keys()):
                 needed |= self.defers
@@ -131,13 +142,15 @@ class Code:
         """The names from outside that must exist before its functions are called."""
         return frozenset(s.get_name() for s in self._globals if s.is_referenced()) - self.binds
 
-    @property
+    @cached_property
     def reads(self) -> frozenset[str]:
         return self.needs | self.defers
 
     @cached_property
     def _globals(self) -> list[symtable.Symbol]:
         """The global names in its functions, classes and comprehensions."""
+        if not any(word in self.source for word in ("def", "class", "lambda", "for")):
+            return []
         try:
             with warnings.catch_warnings(action="ignore"):
                 tables = symtable.symtable(self._python, "cell", "exec") if self.is_valid else None
@@ -147,6 +160,11 @@ class Code:
         for scope in scopes:  # the list grows with the nested ones
             scopes += scope.get_children()
         return [symbol for scope in scopes for symbol in scope.get_symbols() if symbol.is_global()]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word of its text, those in strings and comments too."""
+        return frozenset(WORD.findall(self.source))
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -222,15 +240,12 @@ class Code:
         )
 
 
-_cached = lru_cache(maxsize=2048)(Code)
+_short_code, _long_code = lru_cache(maxsize=2048)(Code), lru_cache(maxsize=8)(Code)
 
 
 def analyse(source: str) -> Code:
     """Analyse a cell or a file. A class shares most of its cells, so short ones are cached."""
-    return _cached(source) if len(source) < 5000 else _last_long(source)
-
-
-_last_long = lru_cache(maxsize=8)(Code)
+    return _short_code(source) if len(source) < 5000 else _long_code(source)
 
 
 @lru_cache(maxsize=256)
@@ -253,7 +268,7 @@ def names_needed(names: Iterable[str], defined: Mapping[str, Code]) -> set[str]:
 def names_used(names: Iterable[str], codes: Iterable[Code]) -> set[str]:
     """Add to the names all that may go into their values, through any of these cells."""
     found, rest = set(names), list(codes)
-    while used := [code for code in rest if code.writes & found]:
+    while used := [code for code in rest if not found.isdisjoint(code.writes)]:
         found = found.union(*(code.reads for code in used))
         rest = [code for code in rest if code not in used]
     return found
@@ -317,15 +332,15 @@ def _head(step: ast.AST) -> Iterator[tuple[ast.AST, frozenset[str]]]:
                 stack += [(getattr(node, name, None), local) for name in node._fields]
 
 
-def _names(step: ast.AST, context: type) -> set[str]:
+def _names(head: Head, context: type) -> set[str]:
     return {
         node.id
-        for node, local in _head(step)
+        for node, local in head
         if isinstance(node, ast.Name) and isinstance(node.ctx, context) and node.id not in local
     }
 
 
-def _bound(step: ast.AST) -> set[str]:
+def _bound(step: ast.AST, head: Head) -> set[str]:
     match step:
         case ast.Import() | ast.ImportFrom():
             return {alias.asname or alias.name.partition(".")[0] for alias in step.names} - {"*"}
@@ -334,16 +349,12 @@ def _bound(step: ast.AST) -> set[str]:
         case ast.match_case():
             return {n for node in ast.walk(step.pattern) if (n := getattr(node, "name", None))}
     name = getattr(step, "name", None)  # of a function, a class or a caught exception
-    return {name} if isinstance(name, str) else _names(step, ast.Store)
+    return {name} if isinstance(name, str) else _names(head, ast.Store)
 
 
-def _read(step: ast.AST) -> set[str]:
-    return _names(step, ast.Load) | (_bound(step) if isinstance(step, ast.AugAssign) else set())
-
-
-def _changed(step: ast.AST) -> set[str]:
+def _changed(head: Head) -> set[str]:
     targets: list[ast.AST] = []
-    for node, _ in _head(step):
+    for node, _ in head:
         match node:
             case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
                 targets.append(node)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -21,33 +21,33 @@ class SourceCell:
     attachments: Mapping[str, Any] = field(default_factory=dict)  # pictures pasted into it
     personal_source: str = ""  # a personal model answer, of which `source` has the default numbers
 
-    @property
+    @cached_property
     def grade_id(self) -> str:
         return self.nbgrader.get("grade_id", "")
 
-    @property
+    @cached_property
     def points(self) -> float:
         return float(self.nbgrader.get("points", 0))
 
-    @property
+    @cached_property
     def is_answer(self) -> bool:
         return bool(self.nbgrader.get("solution"))
 
-    @property
+    @cached_property
     def is_check(self) -> bool:
         """Marked by machine: a keyed check or an ordinary nbgrader test."""
         return bool(self.nbgrader.get("grade")) and not self.is_answer and self.cell_type == "code"
 
-    @property
+    @cached_property
     def is_manual(self) -> bool:
         """Marked by a person: writing, a plot or a task."""
         return bool(self.nbgrader.get("grade") or self.nbgrader.get("task")) and not self.is_check
 
-    @property
+    @cached_property
     def has_hidden_part(self) -> bool:
         return self.is_locked and self.source.strip() != self.released.strip()
 
-    @property
+    @cached_property
     def is_locked(self) -> bool:
         return not self.is_answer and any(map(self.nbgrader.get, ("locked", "grade", "task")))
 
@@ -58,7 +58,7 @@ class Template:
     cells: tuple[SourceCell, ...]
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def questions(self) -> list[SourceCell]:
         return [cell for cell in self.cells if cell.is_check or cell.is_manual]
 

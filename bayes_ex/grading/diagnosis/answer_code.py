@@ -1,10 +1,9 @@
 """Picks out of a notebook the cells that one answer rests on."""
 
-import builtins
 from collections.abc import Mapping
 from functools import cached_property
 
-from ...notebooks.python_code import analyse, names_used
+from ...notebooks.python_code import BUILTINS, analyse, names_used
 from ...notebooks.repair import AlignedCell
 from ...notebooks.template import SourceCell
 from ..notebook_run import NotebookRun
@@ -69,7 +68,7 @@ class AnswerCode:
         }
         return sorted(identity.union(i for i in self.needed if i in earlier))
 
-    @property
+    @cached_property
     def sources(self) -> tuple[str, ...]:
         """All the text that the answer's results depend on."""
         return tuple(self.run.aligned.cells[i].source for i in sorted([*self.needed, *self.own]))
@@ -78,7 +77,7 @@ class AnswerCode:
     def outside(self) -> set[str]:
         """The names that exist without the answer."""
         codes = (analyse(source) for source in self.sources)
-        return set(dir(builtins)).union(*(code.binds for code in codes))
+        return set(BUILTINS).union(*(code.binds for code in codes))
 
     @cached_property
     def program(self) -> Program | None:

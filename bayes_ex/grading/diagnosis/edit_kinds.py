@@ -1,6 +1,7 @@
 """The kinds of edit, in the words that a student reads. None of them says what to write."""
 
 from enum import Enum
+from functools import cached_property
 
 from ...kit import error_slips
 
@@ -55,7 +56,7 @@ class EditKind(Enum):
         "The function goes wrong when it is given nothing to work on.",
     )
 
-    @property
+    @cached_property
     def is_habit(self) -> bool:
         """Such code is wrong on its face, so even one number can confirm the edit."""
         return self.name in HABITS

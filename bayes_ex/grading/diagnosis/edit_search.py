@@ -8,8 +8,8 @@ import ast
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from .edit_kinds import BORROWED
 from .examiners import Examiner, Performance
@@ -21,8 +21,7 @@ MOST_KEPT = 12  # of one round's programs, to be edited again
 MOST_ALIKE = 2  # of those, with the same behaviour
 
 
-@dataclass(frozen=True)
-class EditedProgram:
+class EditedProgram(NamedTuple):
     program: Program
     edits: tuple[Edit, ...]
     performance: Performance
@@ -69,15 +68,13 @@ class EditSearch:
     def _edited(
         self, candidate: EditedProgram, original: Program
     ) -> Iterator[tuple[Program, Edit]]:
-        performance = candidate.performance
-        for edit in self._edits.of(candidate.program, performance.suspects, performance.raised_at):
-            edits = (*candidate.edits, edit)
-            if sum(edit.is_guess for edit in edits) > self._examiner.most_guesses:
-                continue
+        suspects, raised_at = candidate.performance.suspects, candidate.performance.raised_at
+        may_guess = sum(edit.is_guess for edit in candidate.edits) < self._examiner.most_guesses
+        for edit in self._edits.of(candidate.program, suspects, raised_at, may_guess):
             program = edit.applied(candidate.program)
             if program and (source := source_of(program)) not in self._seen:
                 self._seen.add(source)
-                if _keeps_the_work(original, program, edits):
+                if _keeps_the_work(original, program, (*candidate.edits, edit)):
                     yield program, edit
 
     def _trimmed(self, found: EditedProgram, original: EditedProgram) -> EditedProgram:

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Callable, Hashable, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ CHECKS_FOR_ONE_EDIT, CHECKS_FOR_MORE = 3, 5  # with fewer asserts, an edit may p
 EXACT = 1e-9
 
 
-@dataclass(frozen=True)
-class Performance:
+class Performance(NamedTuple):
     """How near one program came to passing."""
 
     passes: bool = False
@@ -76,10 +75,9 @@ class AssertExaminer(Examiner):
     """Runs each statement of ordinary `tests`, also after one has failed."""
 
     def __init__(self, run: Callable[[Variants], Any], check: Variants, tests: list[str]) -> None:
-        trees = (analyse(test).tree for test in tests)
-        statements = [statement for tree in trees if tree for statement in tree.body]
-        super().__init__(run, replace(check, statements=[ast.unparse(s) for s in statements]))
-        if (checks := sum(map(_count_checks, statements))) < CHECKS_FOR_MORE:
+        statements = [statement for test in tests for statement in _statements(test)]
+        super().__init__(run, replace(check, statements=[text for text, _ in statements]))
+        if (checks := sum(count for _, count in statements)) < CHECKS_FOR_MORE:
             self.most_guesses = int(checks >= CHECKS_FOR_ONE_EDIT)
         self._shapes: Sequence[str] = ()
 
@@ -108,6 +106,13 @@ class AssertExaminer(Examiner):
             result.raised_at,
             next(filter(None, result.errors), ""),
         )
+
+
+@lru_cache(maxsize=256)
+def _statements(test: str) -> tuple[tuple[str, int], ...]:
+    """Return a test's statements, each with the number of checks that it makes."""
+    tree = analyse(test).tree
+    return tuple((ast.unparse(each), _count_checks(each)) for each in tree.body) if tree else ()
 
 
 def _count_checks(statement: ast.stmt) -> int:
@@ -158,7 +163,7 @@ class KeyExaminer(Examiner):
             if performance.passes and self._cases[1:]:
                 if self._is_right(self._cases, self._on_all_cases(programs[place])):
                     break
-                performances[place] = replace(performance, passes=False, merit=0.7)
+                performances[place] = performance._replace(passes=False, merit=0.7)
         return performances
 
     def _on_all_cases(self, program: Program) -> VariantResult:

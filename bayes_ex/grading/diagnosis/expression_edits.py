@@ -3,6 +3,7 @@
 import ast
 import difflib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from ...notebooks.python_code import dotted
@@ -173,7 +174,7 @@ class ExpressionEdits(LineText):
         if name in self.scope.unknown:
             related += difflib.get_close_matches(name, sorted(self.scope.outside), 3)
         elif stem and not related and name not in METHODS:
-            related = difflib.get_close_matches(name, METHODS, 2)
+            related = [*_methods_like(name)]
         start, end = self._span(call.func)
         choices = dict.fromkeys(self.scope.functions, 4.0)
         choices |= {stem + dot + other: 4 for other in theirs if stem}
@@ -181,6 +182,11 @@ class ExpressionEdits(LineText):
         for function, cost in choices.items():
             text = self._cut(0, start) + function + self._cut(end, None)
             yield Rewrite(cost, Kind.FUNCTION, text, self._of(call.func))
+
+
+@lru_cache(maxsize=512)
+def _methods_like(name: str) -> tuple[str, ...]:
+    return tuple(difflib.get_close_matches(name, METHODS, 2))
 
 
 def is_position(parent: ast.AST) -> bool:

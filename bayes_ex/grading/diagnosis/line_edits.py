@@ -36,7 +36,7 @@ class LineEdits(ExpressionEdits):
                 is_value = not isinstance(node, ast.Slice | ast.Starred)
                 if is_value and not isinstance(parent, ast.Attribute | ast.Expr):
                     yield from self._in_context(node, parent)
-                    yield from self._replaced(node, parent)
+                    yield from self._replaced(node, parent) if self.may_borrow else ()
 
     def _unused_result(self, statement: ast.stmt) -> Iterator[Rewrite]:
         """Yield the changes for a result that is printed, dropped, or None."""
@@ -117,6 +117,8 @@ class LineEdits(ExpressionEdits):
         ways = ["[{}]", "list({})", "{}[0]", "{}[1]", "({},)"]
         ways += ["np.array({})"] if "np" in self.scope.outside else []
         yield from self._put(cost, Kind.CONTAINER, node, (way.format(text) for way in ways))
+        if not self.may_borrow:
+            return
         ways = ["-{}", "{}[::-1]", "{} ** 2", "{} / 2", *(f + "({})" for f in self.scope.functions)]
         ways += [f"{{}}[:{name}]" for name in self.scope.parameters if cost < 5]
         yield from self._put(cost + 0.5, Kind.UNFINISHED, node, (way.format(text) for way in ways))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .edit_kinds import EditKind as Kind
 from .scope import Scope
 
+ATOM = re.compile(r"[\w.]+")
 OPERATORS = {
     **{"+": "- *", "-": "+ / *", "*": "+ / ** -", "/": "* // -", "//": "/ %", "**": "*"},
     **{"%": "// /", "&": "|", "|": "&", "and": "or", "or": "and"},
@@ -28,10 +29,13 @@ class Rewrite(NamedTuple):
 
 
 class LineText:
-    """Edits a line by the columns of its syntax tree. The costs put the commonest slips first."""
+    """Edits a line by the columns of its syntax tree. The costs put the commonest slips first.
 
-    def __init__(self, text: str, scope: Scope) -> None:
-        self.text, self.scope = text, scope
+    Unless it `may_borrow`, it saves the work of fitting in pieces of the model answer.
+    """
+
+    def __init__(self, text: str, scope: Scope, may_borrow: bool) -> None:
+        self.text, self.scope, self.may_borrow = text, scope, may_borrow
         self._bytes = text.encode()
 
     def _span(self, node: Any) -> tuple[int, int]:
@@ -40,19 +44,19 @@ class LineText:
     def _cut(self, start: int, end: int | None) -> str:
         return self._bytes[start:end].decode()
 
-    def _of(self, node: ast.AST) -> str:
-        return self._cut(*self._span(node))
+    def _of(self, node: Any) -> str:
+        return self._bytes[node.col_offset : node.end_col_offset].decode()
 
     def _put(
         self, cost: float, kind: Kind, node: ast.AST, texts: Iterable[str], shown: Any = None
     ) -> Iterator[Rewrite]:
         """Put each of `texts` in place of `node`, and point the student at the node `shown`."""
         start, end = self._span(node)
-        before, old, after = self._cut(0, start), self._of(node), self._cut(end, None)
+        before, old, after = self._cut(0, start), self._cut(start, end), self._cut(end, None)
         part = self._of(shown) if isinstance(shown, ast.expr) else old
         for text in texts:
             if text != old:
-                is_bare = re.fullmatch(r"[\w.]+", text) or isinstance(node, ast.Slice)
+                is_bare = ATOM.fullmatch(text) or isinstance(node, ast.Slice)
                 yield Rewrite(cost, kind, before + (text if is_bare else f"({text})") + after, part)
 
     def _sign(self, left: Any, right: Any) -> tuple[int, int]:

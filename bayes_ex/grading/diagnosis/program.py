@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...notebooks.python_code import analyse, dotted
+from ...notebooks.python_code import BLOCKS, analyse, dotted
 from .edit_kinds import EditKind
 
 NAME = re.compile(r"""(?<![\w.'"])[^\W\d]\w*(?![\w'"]|=[^=])""")  # no attribute and no keyword
@@ -75,7 +75,12 @@ def program_of(cells: Iterable[tuple[str, bool]]) -> Program | None:
     return tuple(line._replace(number=number) for number, line in enumerate(lines))
 
 
-def _lines(source: str) -> Iterator[Line]:
+@lru_cache(maxsize=512)  # every search reads its model answer
+def _lines(source: str) -> Program:
+    return tuple(_respelt_lines(source))
+
+
+def _respelt_lines(source: str) -> Iterator[Line]:
     tree = analyse(source).tree
     assert tree
     text, typed = ast.unparse(tree), source.split("\n")
@@ -99,7 +104,11 @@ def _lines(source: str) -> Iterator[Line]:
 
 
 def _statements(tree: ast.AST) -> list[ast.stmt]:
-    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+    """Return the statements at every depth, the outer ones first."""
+    nodes = [tree]
+    for node in nodes:  # the list grows
+        nodes += (child for block in BLOCKS for child in getattr(node, block, ()))
+    return [node for node in nodes if isinstance(node, ast.stmt)]
 
 
 def _is_idle(statement: ast.stmt) -> bool:
@@ -131,9 +140,14 @@ def statement_in(text: str) -> ast.stmt | None:
 
 
 @lru_cache(maxsize=4096)
+def nodes_in(text: str) -> tuple[ast.AST, ...]:
+    return tuple(ast.walk(statement_in(text) or ast.Pass()))
+
+
+@lru_cache(maxsize=4096)
 def names_in(text: str, context: type) -> tuple[str, ...]:
     """Return the variables that a line reads or stores, as `context` says."""
-    nodes = list(ast.walk(statement_in(text) or ast.Pass()))
+    nodes = nodes_in(text)
     found = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, context)]
     found += [n.arg for n in nodes if isinstance(n, ast.arg) and context is ast.Store]
     return tuple(dict.fromkeys(found))

@@ -25,8 +25,7 @@ LIKENESS = 0.6  # how much cheaper an edit is for each way in which it nears the
 class ProgramEdits:
     """Makes the edits to one student's program, and to the programs that come of editing it."""
 
-    def __init__(self, program: Program, model: Program, outside: Set[str], guesses: bool) -> None:
-        self._guesses = guesses  # whether edits that only the cases could confirm are wanted
+    def __init__(self, program: Program, model: Program, outside: Set[str]) -> None:
         outside = {*outside, *(line.function for line in program)}
         outside |= set(variables((line for line in program if not line.function), ast.Store))
         self._scopes = {
@@ -34,71 +33,74 @@ class ProgramEdits:
             for name in {line.function for line in program}
         }
         self._model = model
-        self._inside: dict[Line, list[Edit]] = {}
+        self._inside: dict[tuple[Line, bool], list[Edit]] = {}
 
-    def of(self, program: Program, suspects: Set[int], raised_at: int) -> list[Edit]:
+    def of(
+        self, program: Program, suspects: Set[int], raised_at: int, may_guess: bool
+    ) -> list[Edit]:
         """Return the edits, the likeliest first.
 
         Args:
             program: What to edit.
             suspects: The rows that ran in a case that failed, from 1; empty if that is unknown.
             raised_at: The row that raised an error, or 0.
+            may_guess: Whether to list the edits that nothing but the cases would speak for.
         """
         ran = {program[row - 1].function for row in suspects if program[row - 1].head != "def"}
-        found = list(self._throughout(program))
+        found = list(self._throughout(program, may_guess))
         for index, line in enumerate(program):
             if not line.quote or (ran - {""} and line.function not in ran):
                 continue
-            edits = list(self._around(program, index))
+            edits = list(self._around(program, index, may_guess))
             if not suspects or index + 1 in suspects:
-                edits += self._within_line(line)
+                edits += self._within_line(line, may_guess)
             is_raiser = index + 1 == raised_at
             found += [edit._replace(cost=edit.cost - 1.5) for edit in edits] if is_raiser else edits
-        wanted = (edit for edit in found if self._guesses or not edit.is_guess)
+        wanted = (edit for edit in found if may_guess or not edit.is_guess)
         return sorted(wanted, key=lambda edit: edit.cost)
 
-    def _within_line(self, line: Line) -> list[Edit]:
-        if line not in self._inside:
-            scope, edits = self._scopes[line.function], []
-            before = scope.likeness(line.text)
-            for cost, kind, text, part in self._rewrites(line, scope):
-                is_models = kind not in BORROWED and scope.is_models(text)
-                if not (self._guesses or is_models or kind.is_habit):
-                    continue  # before the costly part
+    def _within_line(self, line: Line, may_guess: bool) -> list[Edit]:
+        if (line, may_guess) not in self._inside:
+            self._inside[line, may_guess] = list(self._line_edits(line, may_guess))
+        return self._inside[line, may_guess]
+
+    def _line_edits(self, line: Line, may_guess: bool) -> Iterator[Edit]:
+        scope = self._scopes[line.function]
+        before = scope.likeness(line.text)
+        for cost, kind, text, part in self._rewrites(line, scope, may_guess):
+            is_models = kind not in BORROWED and scope.is_models(text)
+            if may_guess or is_models or kind.is_habit:
                 if kind not in (Kind.EXPRESSION, Kind.CONDITION):
                     cost -= LIKENESS * min(max(scope.likeness(text) - before, -1), 3)
-                new = line._replace(text=text)
-                edits.append(Edit(cost, kind, (line,), (new,), line, part, is_models))
-            self._inside[line] = edits
-        return self._inside[line]
+                yield Edit(cost, kind, (line,), (line._replace(text=text),), line, part, is_models)
 
-    def _rewrites(self, line: Line, scope: Scope) -> Iterator[Rewrite]:
+    def _rewrites(self, line: Line, scope: Scope, may_borrow: bool) -> Iterator[Rewrite]:
         if len(line.text) > LONGEST_LINE:
             return
-        yield from LineEdits(line.text, scope)
+        yield from LineEdits(line.text, scope, may_borrow)
         for head in OTHER_HEADS.get(line.head, ()):
             yield Rewrite(4, Kind.FLOW, head + line.text.removeprefix(line.head), "")
         if line.head == "elif":
             yield Rewrite(3.5, Kind.CONDITION, "else:", "")
         if line.head in (*EXITS, "pass") and line.depth > 1:
             yield from (Rewrite(4, Kind.FLOW, text, "") for text in ("break", "continue"))
-        if line.head in ("", "for"):
+        if may_borrow and line.head in ("", "for"):
             alike = [text for text in scope.statements if Line(0, text).head == line.head]
             kind = Kind.LOOP if line.head else Kind.EXPRESSION
             for distance, text in nearest(line.text, alike, 6):
                 yield Rewrite(4.5 + 2 * distance, kind, text, "")
 
-    def _throughout(self, program: Program) -> Iterator[Edit]:
+    def _throughout(self, program: Program, may_guess: bool) -> Iterator[Edit]:
         """Yield the edits that undo one slip wherever it was made."""
         powers = [line.text.replace(" ^ ", " ** ") for line in program]
         yield from _respelt(-2, Kind.POWER, program, powers, "")
-        for function, group in groupby(program, lambda line: line.function):
+        for function, group in groupby(program, lambda line: line.function) if may_guess else ():
             lines, scope = tuple(group), self._scopes[function]
             yield from _other_names(lines, scope)
             yield from _other_numbers(lines, scope)
             yield from _habits_of_r(lines)
 
-    def _around(self, program: Program, index: int) -> Iterator[Edit]:
+    def _around(self, program: Program, index: int, may_guess: bool) -> Iterator[Edit]:
         """Yield the edits that move or drop the statement at `index`, or add one beside it."""
         line, end = program[index], block_end(program, index)
         block = program[index:end]
@@ -106,7 +108,7 @@ class ProgramEdits:
             yield from self._ends(block)
             yield from self._unwritten(block)
             return
-        if line.head in ("import", "from", "class"):
+        if not may_guess or line.head in ("import", "from", "class"):
             return
         if len(block) <= 3:
             gap = () if line.head in ("else", "elif") else (line._replace(text="pass"),)

@@ -6,7 +6,8 @@ told only our own words and their own line, which is taken from the notebook as 
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from ...results import Cause
 from .answer_code import AnswerCode
@@ -21,8 +22,7 @@ MOST_LINES = 150
 FINAL_ROUNDING = re.compile(r"(\w+ = )(?:np\.)?round\((.*), [3-9]\)")
 
 
-@dataclass(frozen=True)
-class Remedy:
+class Remedy(NamedTuple):
     causes: tuple[Cause, ...]
     source: str  # the edited code, which no student may see
     edits: tuple[EditKind, ...]
@@ -43,8 +43,8 @@ def find_remedy(
     assert code.program
     program = _unrounded(code.program) if code.check.keyed else code.program
     model = tuple(line for line in code.model if line.quote)
-    edits = ProgramEdits(program, model, code.outside, guesses=bool(examiner.most_guesses))
-    is_hopeless = not examiner.most_guesses and not edits.of(program, set(), 0)
+    edits = ProgramEdits(program, model, code.outside)
+    is_hopeless = not (examiner.most_guesses or edits.of(program, set(), 0, may_guess=False))
     if is_hopeless or not examiner.calibrate(code.model, program):
         return None
     (performance,) = examiner.examine([program])

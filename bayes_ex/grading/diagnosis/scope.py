@@ -8,7 +8,17 @@ from functools import cached_property, lru_cache
 from itertools import islice, pairwise, permutations
 
 from ...notebooks.python_code import dotted
-from .program import NAME, TOKEN, Line, Program, names_in, renamed, statement_in, variables
+from .program import (
+    NAME,
+    TOKEN,
+    Line,
+    Program,
+    names_in,
+    nodes_in,
+    renamed,
+    statement_in,
+    variables,
+)
 
 COMPOUND = (ast.BinOp, ast.Call, ast.Compare, ast.BoolOp, ast.Subscript, ast.UnaryOp, ast.IfExp)
 TARGET = re.compile(r"^(return |\w+ = )")
@@ -36,9 +46,15 @@ class Scope:
         body = (line for line in model if line.head not in ("def", "import", "from", "pass"))
         self._model = tuple(line._replace(text=renamed(line.text, theirs)) for line in body)
         self._model_locals = set(variables(self._model, ast.Store)) - set(self.parameters)
-        self._model_nodes = [n for line in self._model for n in _nodes(line.text)]
         self._neutral = {*self.locals, *self._model_locals}
-        self._model_pairs = {pair for line in self._model for pair in self._pairs(line.text)}
+
+    @cached_property
+    def _model_nodes(self) -> list[ast.AST]:
+        return [node for line in self._model for node in nodes_in(line.text)]
+
+    @cached_property
+    def _model_pairs(self) -> set[tuple[str, str]]:
+        return {pair for line in self._model for pair in self._pairs(line.text)}
 
     @cached_property
     def constants(self) -> list[str]:
@@ -76,7 +92,7 @@ class Scope:
     def _spellings(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for line in self._model:
-            has_work = any(isinstance(node, COMPOUND) for node in _nodes(line.text))
+            has_work = any(isinstance(node, COMPOUND) for node in nodes_in(line.text))
             for text in self._adapted(line.text) if has_work else ():
                 found[_bare(text)].append(text)
         return found
@@ -145,10 +161,6 @@ def _tree(text: str) -> str:
 
 def _parameters(lines: tuple[Line, ...]) -> tuple[str, ...]:
     return names_in(lines[0].text, ast.Store) if lines and lines[0].head == "def" else ()
-
-
-def _nodes(text: str) -> Iterator[ast.AST]:
-    return ast.walk(statement_in(text) or ast.Pass())
 
 
 def nearest(text: str, pieces: list[str], count: int) -> list[tuple[float, str]]:

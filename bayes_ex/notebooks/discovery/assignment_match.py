@@ -1,14 +1,13 @@
 """Whether a notebook is this assignment's. Assignments share set-up cells and some names."""
 
 import ast
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..repair.cells import SubmittedCell
 from ..repair.outline import Outline
 
 
-@dataclass(frozen=True)
-class AssignmentMatch:
+class AssignmentMatch(NamedTuple):
     questions: int  # that the template has
     shared: int  # of those, how many the notebook has
     foreign: int  # checks and written answers in the notebook that are another assignment's

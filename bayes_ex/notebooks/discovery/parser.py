@@ -4,8 +4,7 @@ import json
 import re
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..repair.cells import SavedRun, SubmittedCell, read_cells
 
@@ -34,8 +33,7 @@ class BlankNotebook(UnreadableNotebook):
     """The file holds nothing that anyone typed."""
 
 
-@dataclass(frozen=True)
-class ParsedNotebook:
+class ParsedNotebook(NamedTuple):
     cells: list[SubmittedCell]
 
     @property

@@ -1,8 +1,7 @@
 """Which file is graded as each notebook, and what a person should know about that."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...results import Flag
 from ...terminal import listed
@@ -14,8 +13,7 @@ from .snapshots import Snapshot
 ASK = "Ask the student for the .ipynb file of this assignment, and grade again."
 
 
-@dataclass(frozen=True)
-class FoundNotebook:
+class FoundNotebook(NamedTuple):
     notebook: dict[str, Any] | None
     repairs: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
@@ -23,8 +21,7 @@ class FoundNotebook:
     rivals: tuple[Candidate, ...] = ()  # if several have work in them: all, the graded one first
 
 
-@dataclass(frozen=True)
-class SubmittedFiles:
+class SubmittedFiles(NamedTuple):
     notebooks: dict[str, FoundNotebook]
     files: dict[str, bytes]  # helper and data files, relative to the notebook
 
@@ -36,36 +33,40 @@ def identify(
     files = FileKinds(snapshot, templates, supplied)
     notebooks, homes = {}, []
     for template in templates:
-        ours = [candidate for candidate in files.candidates if candidate.template is template]
-        if not ours:
+        if ours := [each for each in files.candidates if each.template is template]:
+            chosen = _best(ours, snapshot.chosen)
+            notebooks[template.name] = _found(chosen, ours, chosen.path in snapshot.chosen, files)
+            homes.append(chosen.path)
+        else:
             flags = (_none_found(template, files), *_backup(template, files))
             notebooks[template.name] = FoundNotebook(None, flags=flags)
-            continue
-        chosen = ours[0]
-        if len(ours) > 1:
-            chosen = max(
-                ours,
-                key=lambda c: (c.path in snapshot.chosen, c.answered, c.is_named, c.match.score),
-            )
-        rivals = [c for c in ours if c is not chosen and c.answered and c.work != chosen.work]
-        repairs = tuple(_repairs(chosen))
-        if is_settled := chosen.path in snapshot.chosen:
-            repairs += (f"A marker chose `{chosen.path}` among the notebooks that were handed in.",)
-        homes.append(chosen.path)
-        flags = tuple(_flags(chosen, [] if is_settled else rivals, files))
-        notebooks[template.name] = FoundNotebook(
-            chosen.read.notebook,
-            repairs,
-            flags,
-            tuple(_doubts(chosen)),
-            (chosen, *rivals) if rivals else (),
-        )
     return SubmittedFiles(notebooks, helper_files(files.others, homes))
 
 
-def _repairs(chosen: Candidate) -> Iterator[str]:
+def _best(candidates: list[Candidate], chosen: Collection[str]) -> Candidate:
+    if len(candidates) == 1:  # which saves aligning it to count its answers
+        return candidates[0]
+    return max(candidates, key=lambda c: (c.path in chosen, c.answered, c.is_named, c.match.score))
+
+
+def _found(
+    chosen: Candidate, candidates: list[Candidate], is_settled: bool, files: FileKinds
+) -> FoundNotebook:
+    rivals = [c for c in candidates if c is not chosen and c.answered and c.work != chosen.work]
+    return FoundNotebook(
+        chosen.read.notebook,
+        tuple(_repairs(chosen, is_settled)),
+        tuple(_flags(chosen, [] if is_settled else rivals, files)),
+        tuple(_doubts(chosen)),
+        (chosen, *rivals) if rivals else (),
+    )
+
+
+def _repairs(chosen: Candidate, is_settled: bool) -> Iterator[str]:
     if chosen.path != (expected := f"{chosen.template.name}.ipynb"):
         yield f"The file `{chosen.path}` was graded as `{expected}`."
+    if is_settled:
+        yield f"A marker chose `{chosen.path}` among the notebooks that were handed in."
 
 
 def _doubts(chosen: Candidate) -> Iterator[Flag]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from ...results import Flag
@@ -25,7 +26,7 @@ class AlignedCell:
     attachments: dict[str, Any] = field(default_factory=dict)
     origin: SourceCell | None = None
 
-    @property
+    @cached_property
     def is_students(self) -> bool:
         return is_students_text(self.source, self.origin)
 
@@ -45,6 +46,11 @@ class Aligned:
     # These two are only worked out for a notebook that loses marks.
     suspicions: Callable[[str], Iterable[Flag]] = lambda _: ()  # by a check's grade_id
     reordered: Callable[[], "Aligned | None"] = lambda: None  # in the assignment's order
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The index of each of the template's nbgrader cells, by its grade_id."""
+        return {c.origin.grade_id: index for index, c in enumerate(self.cells) if c.origin}
 
     def text_of(self, question: str) -> str:
         return "\n\n".join(self.cells[index].source for index in self.answers.get(question, ()))
@@ -74,7 +80,7 @@ def _aligned(cells: Cells, outline: Outline) -> Aligned:
     answers, rivals, reuses = {}, {}, {}
     untouched, absent, flags = set(), set(), []
 
-    def places(found: Iterable[SubmittedCell]) -> tuple[int, ...]:
+    def indices(found: Iterable[SubmittedCell]) -> tuple[int, ...]:
         return tuple(sorted({view.place[cell] for cell in found}))
 
     for at, question in enumerate(outline.cells):
@@ -83,9 +89,9 @@ def _aligned(cells: Cells, outline: Outline) -> Aligned:
         name, parts = question.grade_id, outline.tests.get(at, [at])
         work = [cell for part in parts for cell in view.work(part)]
         frames = [view.matched[part] for part in parts if outline.cells[part].is_answer]
-        answers[name] = places(work + frames if question.is_manual or not work else work)
+        answers[name] = indices(work + frames if question.is_manual or not work else work)
         if question.is_check:
-            rivals[name], reuses[name] = map(places, view.alternatives(at))
+            rivals[name], reuses[name] = map(indices, view.alternatives(at))
         is_gone = bool(parts) and view.is_restored(at) and not view.work(parts[-1])
         if is_gone and not view.is_asked(parts[-1]):
             absent.add(name)

@@ -150,8 +150,9 @@ class AnswerCells:
         own = definers(self.cells, at, self.outline)
         attempts: list[Cells] = []
         for cell in self.cells:
-            is_candidate = cell in own or self._answers_in_passing(cell, at)
-            if not (is_candidate and (names & cell.code.assigns or names & cell.code.changes)):
+            if names.isdisjoint(cell.code.assigns) and names.isdisjoint(cell.code.changes):
+                continue
+            if not (cell in own or self._answers_in_passing(cell, at)):
                 continue
             last = attempts[-1] if attempts else []
             again = any(cell.code.starts(n) and n in c.code.assigns for c in last for n in names)

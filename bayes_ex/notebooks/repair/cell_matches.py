@@ -6,8 +6,6 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
 from ..python_code import analyse
 from .cells import Cells, Repair, SubmittedCell, lines_of
 from .outline import Outline
@@ -39,7 +37,7 @@ def match(cells: Cells, outline: Outline) -> Cells:
     cells = _match_best(cells, outline.code_answers, _defines, outline)
     cells = _match_best(cells, outline.answers, _stands_there, outline)
     cells = _match_best(cells, outline.answers, _is_stub, outline)
-    return [_with_template_s_type(cell, outline) for cell in cells]
+    return [_with_original_type(cell, outline) for cell in cells]
 
 
 def in_order(pairs: list[tuple[int, int]], outline: Outline) -> dict[int, int]:
@@ -140,11 +138,18 @@ def _match_best(cells: Cells, places: Iterable[int], fit: Fit, outline: Outline)
     return cells
 
 
+def similarity(one: str, other: str) -> float:
+    """Say how alike two texts are, in per cent."""
+    from rapidfuzz import fuzz  # which only a damaged notebook needs
+
+    return fuzz.ratio(one[:COMPARED], other[:COMPARED])
+
+
 def _likeness(cell: SubmittedCell, at: int, outline: Outline) -> float:
     shared = sum(map(len, outline.known[at].intersection(cell.lines)))
     smaller = min(sum(map(len, lines)) for lines in (cell.lines, outline.released[at]))
     overlap = 100 * shared / smaller if shared > 3 and smaller else 0
-    return max(overlap, fuzz.ratio(cell.source[:COMPARED], outline.cells[at].released[:COMPARED]))
+    return max(overlap, similarity(cell.source, outline.cells[at].released))
 
 
 def _resembles(cell: SubmittedCell, gap: Gap, at: int, outline: Outline) -> tuple | bool:
@@ -184,7 +189,7 @@ def _is_stub(cell: SubmittedCell, gap: Gap, at: int, outline: Outline) -> tuple 
     return cell.lines == outline.released[at] and (gap.holds(at),)
 
 
-def _with_template_s_type(cell: SubmittedCell, outline: Outline) -> SubmittedCell:
+def _with_original_type(cell: SubmittedCell, outline: Outline) -> SubmittedCell:
     if cell.origin is None:
         return cell
     original = outline.cells[cell.origin]
@@ -240,5 +245,5 @@ def _is_change(statement: str, at: int, outline: Outline) -> bool:
         return False
     if code.attempts & outline.answer_names or code.writes:
         return not code.writes.isdisjoint(original.binds)
-    is_alike = (fuzz.ratio(statement[:COMPARED], s) >= 60 for s in original.statements)
+    is_alike = (similarity(statement, s) >= 60 for s in original.statements)
     return statement.startswith("assert ") or any(is_alike)

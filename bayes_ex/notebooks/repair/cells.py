@@ -142,7 +142,7 @@ def _mapping(value: object) -> dict[str, Any]:
 def _text(value: object) -> str:
     if isinstance(value, list):
         value = "".join([part for part in value if isinstance(part, str)])
-    if not value or not isinstance(value, str):
+    elif not isinstance(value, str):
         return ""
     # JSON can spell half a character, which no file or database would take.
     return value if value.isascii() else value.encode(errors="replace").decode()

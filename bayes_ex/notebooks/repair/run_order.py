@@ -1,9 +1,8 @@
 """The two orders in which a notebook can run: the student's own, and the assignment's."""
 
-import builtins
 from itertools import takewhile
 
-from ..python_code import Code, analyse, names_needed
+from ..python_code import BUILTINS, Code, analyse, names_needed
 from .cell_matches import in_order, origins
 from .cells import Cells, Repair, SubmittedCell
 from .outline import Outline
@@ -200,7 +199,7 @@ def _postponed(cells: Cells, outline: Outline) -> Cells:
     A check waits for its own answer and that answer's helpers, never for another answer.
     """
     codes = {cell: code_run(cell, outline) for cell in cells}
-    later = set().union(*(code.binds for code in codes.values())) - set(dir(builtins))
+    later = set().union(*(code.binds for code in codes.values())) - BUILTINS
     defined: dict[str, Code] = {}
     done: Cells = []
     waiting: Cells = []
@@ -214,7 +213,7 @@ def _postponed(cells: Cells, outline: Outline) -> Cells:
             needs = needs.union(*(outline.names[at] for at in answers)).intersection(defined)
         elif not outline.is_students(cell):
             return True
-        return later.isdisjoint(names_needed(needs, defined) - defined.keys())
+        return later.isdisjoint(names_needed(needs, defined).difference(defined))
 
     for cell in cells:
         waiting.append(cell)
