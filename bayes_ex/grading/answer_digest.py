@@ -79,7 +79,7 @@ def _code_used(aligned: Aligned, question: SourceCell, places: set[int]) -> set[
         if cell.cell_type == "code"
         and not (cell.origin and cell.origin.keyed not in ("", question.keyed))
     }
-    end = max(places | ({aligned.places[question.grade_id]} & cells.keys()))
+    end = max(places | ({aligned.index_of[question.grade_id]} & cells.keys()))
     earlier: defaultdict[str, list[int]] = defaultdict(list)  # cells by the names that they bind
     later: defaultdict[str, list[int]] = defaultdict(list)
     waiting = []

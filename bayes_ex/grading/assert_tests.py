@@ -1,4 +1,4 @@
-"""The verdict of an ordinary nbgrader test, which runs in the student's process."""
+"""An ordinary nbgrader test runs in the student's process, and gets its verdict here."""
 
 import re
 from collections.abc import Callable

@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..kit.versions import HEADING as VERSIONS
-from ..notebooks.python_code import BUILTINS, Code, analyse, names_used
+from ..notebooks.python_code import analyse
 from ..notebooks.template import SourceCell
 from ..questions import Question, Verdict
 from ..results import Flag, Status
 from ..sandbox import CellResult, ProbeResult, Raised
 from ..sandbox.differences import DifferenceKind
 from .hidden_tests import failed_line
+from .input_cells import InputCells
 from .library_changes import is_about_dropped_feature
 from .notebook_run import NotebookRun
 from .student_work import StudentWork
@@ -56,7 +57,7 @@ class DifferenceFlags:
         """Yield the flags for an answer that lost marks, the most telling first."""
         yield from self._recorded(MAY_COST)
         yield from self.for_lack()
-        for index in self._failed:
+        for index in self._inputs.failed:
             ran, saved = self.run.cells[index], self.work.saved(self.run.aligned.cells[index])
             kind = ran.raised.kind if ran.raised else "KeyboardInterrupt"
             if saved and kind not in saved.errors and not self._has_hidden_part(index):
@@ -105,7 +106,9 @@ class DifferenceFlags:
                 yield self._flag(f"The answer needs {lacked} ({what}).", SUPPLY)
 
     def _recorded(self, kinds: set[DifferenceKind]) -> Iterator[Flag]:
-        steps = [ran for i, ran in self.run.cells.items() if ran.differences and self._bears(i)]
+        steps = [
+            ran for i, ran in self.run.cells.items() if ran.differences and self._inputs.bears(i)
+        ]
         for step in filter(None, [*steps, self._check]):
             for difference in step.differences:
                 if difference.kind in kinds:
@@ -115,64 +118,16 @@ class DifferenceFlags:
     def _flag(self, reason: str, next_step: str) -> Flag:
         return Flag(reason, next_step, self.question.grade_id)
 
+    @cached_property
+    def _inputs(self) -> InputCells:
+        return InputCells(self.question, self.run)
+
     @property
     def _check(self) -> CellResult | ProbeResult | None:
         return self.run.checks.get(self.question.grade_id)
 
-    @property
-    def _own(self) -> tuple[int, ...]:
-        return self.run.aligned.answers.get(self.question.grade_id, ())
-
-    @cached_property
-    def _codes(self) -> dict[int, Code]:
-        cells = self.run.above(self.question)
-        cells |= {i: self.run.aligned.cells[i] for i in self._own if i in self.run.cells}
-        return {index: analyse(cell.source) for index, cell in cells.items()}
-
-    @cached_property
-    def _used(self) -> set[str]:
-        """The names that may go into the mark, apart from libraries that were imported."""
-        asked = {self.question.keyed} if self.question.keyed else set()
-        if self.question.is_check and not asked:
-            asked = set(analyse(self.question.source).reads)
-        asked = asked.union(*(self._codes[i].reads for i in self._own if i in self._codes))
-        imported: set[str] = set()
-        for index, code in self._codes.items():
-            done = code.statements[: self._reached(index)] if code.imports else ()
-            imported = imported.union(*(c.binds for c in map(analyse, done) if not c.assigns))
-        return names_used(asked - imported, self._codes.values()) - imported - BUILTINS
-
-    def _reached(self, index: int) -> int:
-        """Count the statements of a cell that ran to their end."""
-        ran, statements = self.run.cells[index], self._codes[index].statements
-        if not (ran.raised or ran.stopped):
-            return len(statements)
-        row = ran.raised.row if ran.raised else 0
-        for count, statement in enumerate(statements):
-            if (row := row - statement.count("\n") - 1) <= 0:
-                return count
-        return 0
-
-    def _bears(self, index: int) -> bool:
-        code = self._codes.get(index)
-        return bool(code and (index in self._own or code.is_opaque or code.writes & self._used))
-
-    @cached_property
-    def _failed(self) -> list[int]:
-        """The cells that failed before they had done all that the mark may rest on."""
-        found = []
-        for index, code in self._codes.items():
-            if self.run.cells[index].raised or self.run.cells[index].stopped:
-                rest = analyse("\n".join(code.statements[self._reached(index) :]))
-                # A method such as `model.fit` changes its object without any assignment.
-                owners = {name.partition(".")[0] for name, _ in rest.calls if "." in name}
-                is_drawn = self.question.is_manual and index in self._own
-                if is_drawn or rest.is_opaque or self._used & (rest.touches | owners):
-                    found.append(index)
-        return [i for i in found if i in self._own or not self.question.is_manual]
-
     def _errors(self) -> Iterator[tuple[int, Raised]]:
-        for index in self._failed:
+        for index in self._inputs.failed:
             if raised := self.run.cells[index].raised:
                 yield index, raised
         check, place = self._check, self.run.place(self.question)
@@ -203,7 +158,7 @@ class DifferenceFlags:
         """Tell whether the check last ran after the answer did, and showed no error."""
         cells = self.run.aligned.cells
         check = self.work.saved(cells[self.run.place(self.question)])
-        own = [self.work.saved(cells[index]) for index in self._own]
+        own = [self.work.saved(cells[index]) for index in self._inputs.own]
         return bool(check and not check.errors and all(s and s.count <= check.count for s in own))
 
     def _fails_openly(self) -> bool:

@@ -1,4 +1,4 @@
-"""Why an answer raised an error, where the cause lies outside the line that raised it."""
+"""The cause of an answer's error can lie outside the line that raised it."""
 
 import re
 from dataclasses import replace
@@ -11,6 +11,7 @@ from .notebook_run import NotebookRun
 
 UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 NOT_CALLABLE = re.compile(r"TypeError: '[\w.]+' object is not callable\nat: (.*)")
+CALLED = re.compile(r"(?<![\w.])(\w+)\(")  # a traceback's line need not be a whole statement
 DEEPEST = 5  # cells that failed for want of another
 
 
@@ -31,7 +32,7 @@ def with_root_cause(verdict: Verdict, run: NotebookRun, question: SourceCell) ->
 
 
 def _above(run: NotebookRun, question: SourceCell) -> dict[int, Code]:
-    """The cells that ran before the question's check, and whose errors the student may read."""
+    """Return the cells that ran before a check, and whose errors the student may read."""
     return {
         index: analyse(cell.source)
         for index, cell in run.above(question).items()
@@ -47,13 +48,8 @@ def _failed_definition(error: str, run: NotebookRun, question: SourceCell) -> st
     return ""
 
 
-def _called_in(line: str) -> list[str]:
-    """A traceback's line need not be a whole statement, so it is read as text."""
-    return re.findall(r"(?<![\w.])(\w+)\(", line)
-
-
 def _overwritten(verdict: Verdict, line: str, cells: dict[int, Code]) -> Verdict:
-    for name in _called_in(line):
+    for name in CALLED.findall(line):
         last = next((code for code in reversed(cells.values()) if name in code.binds), None)
         if last and name in last.attempts and name not in last.functions:
             message = f"Your notebook gives the name `{name}` to a value, so it is no function."

@@ -1,4 +1,4 @@
-"""Follow-through for an answer that rightly uses the student's own wrong one.
+"""An answer that rightly uses the student's own wrong one earns follow-through.
 
 The notebook is run again with the model answer in place of that one. Only the credit comes from the
 second run: the student's code could copy the model answer into anything else that it returns.

@@ -1,4 +1,4 @@
-"""The one grading logic: find, repair, run and judge. Every command and plug-in comes here."""
+"""Every command and plug-in grades through this module, which finds, repairs, runs and judges."""
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
@@ -55,7 +55,7 @@ class Grader:
         self.sandbox.close()
 
     def grade(self, work: Snapshot, seed: int) -> tuple[list[GradedNotebook], dict[str, bytes]]:
-        """The graded notebooks, not yet sanitised, and the files that they ran beside."""
+        """Return the graded notebooks, not yet sanitised, and the files that they ran beside."""
         assignment = self.assignment
         handed_in = identify(
             work, assignment.templates, assignment.files.keys() - set(assignment.editable)
@@ -173,7 +173,7 @@ class Grader:
         return first
 
     def model(self, template: Template) -> Judge:
-        """How the instructor's own answers fare here, so that our faults are not the student's."""
+        """Judge the instructor's own answers, so that our faults are not the student's."""
         if template.name not in self._models:
             notebook = filled_in(template, model_answers(template))
             files, carried = self.assignment.files, self.carried_to(template)

@@ -1,4 +1,4 @@
-"""Where an ordinary test failed, and how much of that the student may be told."""
+"""Where an ordinary test failed decides how much the student may be told."""
 
 import ast
 import textwrap

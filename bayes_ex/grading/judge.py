@@ -1,4 +1,4 @@
-"""From a notebook's run to a result for each question, and the flags that a person must see."""
+"""A judge turns a notebook's run into a result for each question, and flags for a person."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -180,7 +180,7 @@ class Judge:
         return (self.model() if self.model else self).run.checks[question.grade_id]
 
     def _is_unsound(self, question: SourceCell, verdict: Verdict) -> bool:
-        """Whether the model answer's fate shows that this verdict cannot be trusted."""
+        """Tell whether the model answer's fate shows that this verdict cannot be trusted."""
         if not self.model or (verdict.credit == 1 and not question.keyed):
             return False
         if not self.work.has_model_answer(question):

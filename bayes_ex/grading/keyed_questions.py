@@ -1,4 +1,4 @@
-"""Turns what the sandbox found for a keyed question into a verdict."""
+"""What the sandbox found for a keyed question is turned into a verdict here."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -41,8 +41,9 @@ def judge_keyed(
             f"Could not read your answer: nothing is called `{question.name}` when its check runs. "
             "Look at the spelling, and assign the result to that name.",
         )
-    if all(reply.raised and reply.raised.kind == PLACEHOLDER for reply in probe.replies):
-        return error_verdict(probe.replies[0].raised)
+    stubs = [r.raised for r in probe.replies if r.raised and r.raised.kind == PLACEHOLDER]
+    if len(stubs) == len(probe.replies):
+        return error_verdict(stubs[0])
     if question.is_called and all(map(_is_no_function, probe.replies)):
         return Verdict(
             Status.UNREADABLE,
@@ -73,9 +74,8 @@ def stopped(why: str) -> Verdict:
     return Verdict(Status.STOPPED, 0, f"Your code did not finish. {why}", signature=why)
 
 
-def error_verdict(error: Raised | None) -> Verdict:
+def error_verdict(error: Raised) -> Verdict:
     """Return the verdict for code that raised an error which the student may read."""
-    assert error
     message = "It raised an error."
     if error.kind == PLACEHOLDER:
         message = "It reached a `raise NotImplementedError()` that is still in the notebook."

@@ -28,7 +28,7 @@ class NotebookRun:
     execute: WorkingFolder  # runs steps in a fresh process
 
     def place(self, question: SourceCell) -> int:
-        return self.aligned.places[question.grade_id]
+        return self.aligned.index_of[question.grade_id]
 
     def above(self, question: SourceCell) -> dict[int, AlignedCell]:
         """Return the cells that ran before a question's own."""

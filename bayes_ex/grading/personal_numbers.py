@@ -1,4 +1,4 @@
-"""Finds the id that a student typed, and says what their own numbers mean for the results."""
+"""The id that a student typed gives their own numbers, on which their answers are judged."""
 
 import ast
 import re

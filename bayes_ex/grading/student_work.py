@@ -1,4 +1,4 @@
-"""What is the student's own in a submission, and what their own Jupyter showed them."""
+"""This tells what is the student's own in a submission, and what their Jupyter showed them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a piece of Python binds, changes, reads, imports and calls, found without running it.
+"""This finds what a piece of Python binds, changes, reads, imports and calls, without running it.
 
 This is the one module that analyses code. It expects syntax errors and IPython's magics.
 """
@@ -215,11 +215,11 @@ class Code:
         return is_open or not self.is_valid
 
     def starts(self, name: str) -> bool:
-        """Whether it gives the name a value that does not build on an earlier one."""
+        """Tell whether it gives the name a value that does not build on an earlier one."""
         return name in self.assigns and name not in self.needs
 
     def continues(self, names: Iterable[str]) -> bool:
-        """Whether it builds on the value that one of the names already has."""
+        """Tell whether it builds on the value that one of the names already has."""
         return any(name in self.writes and name in self.needs for name in names)
 
     @cached_property
@@ -302,7 +302,7 @@ def _without_magics(source: str) -> str:
 
 
 def _steps(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """The statements of one scope, those in its blocks too, in the order of the text."""
+    """Yield the statements of one scope, those in its blocks too, in the order of the text."""
     stack = list(body)[::-1]
     while stack:
         yield (step := stack.pop())
@@ -312,7 +312,7 @@ def _steps(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def _head(step: ast.AST) -> Iterator[tuple[ast.AST, frozenset[str]]]:
-    """The nodes that a statement evaluates at once, each with the names that are local there."""
+    """Yield the nodes that a statement evaluates at once, with the names local to each."""
     fields = (value for name, value in ast.iter_fields(step) if name not in BLOCKS)
     stack = [(value, frozenset[str]()) for value in fields]
     while stack:
@@ -387,6 +387,6 @@ def _is_placeholder(step: ast.AST) -> bool:
 
 
 def is_stub_raise(node: ast.AST) -> bool:
-    """Whether the statement is the `raise NotImplementedError()` of nbgrader's stub."""
+    """Tell whether the statement is the `raise NotImplementedError()` of nbgrader's stub."""
     error = node.exc if isinstance(node, ast.Raise) else None
     return bool(error and dotted(getattr(error, "func", error)) == "NotImplementedError")

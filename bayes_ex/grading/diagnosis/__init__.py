@@ -1,4 +1,4 @@
-"""Finds the cause of a wrong answer once its mark is settled. docs/diagnosis.md has the method."""
+"""Diagnosis finds the cause of a wrong answer once its mark is settled. See docs/diagnosis.md."""
 
 from .diagnoser import Diagnoser
 

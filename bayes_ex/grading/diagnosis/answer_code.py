@@ -1,4 +1,4 @@
-"""Picks out of a notebook the cells that one answer rests on."""
+"""A search needs only the cells that one answer rests on, which are picked out here."""
 
 from collections.abc import Mapping
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Diagnoses each notebook's missed questions, once their marks are settled."""
+"""A notebook's missed questions are diagnosed once their marks are settled."""
 
 import logging
 from collections.abc import Iterator

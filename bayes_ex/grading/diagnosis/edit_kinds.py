@@ -1,4 +1,4 @@
-"""The kinds of edit, in the words that a student reads. None of them says what to write."""
+"""Each kind of edit is named in words that a student reads. None of them says what to write."""
 
 from enum import Enum
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Searches for the fewest and likeliest edits that make a program pass every case.
+"""The search finds the fewest and likeliest edits that make a program pass every case.
 
 All single edits come first. Those that bring the program nearest to passing are then edited again.
 The search is bounded by a count of steps, so that a regrade finds the same.

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable, Hashable, Sequence, Set
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...kit.result_changes import safely
 from ...notebooks.python_code import analyse, dotted
 from ...questions import Attempt, Case, Mistake, Question
 from ...questions.evidence import Fault
@@ -138,7 +138,7 @@ class KeyExaminer(Examiner):
         self._question, self._cases, self._first = question, cases, first
         super().__init__(run, replace(check, probe=self._probe([first])))
         self._whole_steps = check.most_steps * len(cases)
-        self._exact = [_numbers(question.given_by(question.reference, first).value)]
+        self._exact = [numbers_in(question.given_by(question.reference, first).value)]
         if not question.is_called:  # many sums give a number such as 1/4 or 12
             (right,) = self._exact
             self.most_guesses = 0 if right is None or all(map(is_round, right.flat[:3])) else 2
@@ -152,7 +152,7 @@ class KeyExaminer(Examiner):
         return Probe(question.name, calls, question.adapter)
 
     def _accept_model(self, result: VariantResult) -> bool:
-        self._exact += map(_numbers, result.values)
+        self._exact += map(numbers_in, result.values)
         return self._is_right([self._first], result)
 
     def examine(self, programs: Sequence[Program]) -> list[Performance]:
@@ -203,7 +203,7 @@ class KeyExaminer(Examiner):
         if fault := fault_in(self._question, self._first, Attempt(value)):
             return False, 0.2 if fault.status == Status.UNREADABLE else 0.4
         # Among hundreds of edits, one lands within the tolerance of a single number by chance.
-        is_exact = any(is_exactly(_numbers(value), right) for right in self._exact)
+        is_exact = any(is_exactly(numbers_in(value), right) for right in self._exact)
         return self._question.is_called or is_exact, 0.4
 
 
@@ -227,12 +227,11 @@ def is_exactly(one: np.ndarray | None, other: np.ndarray | None) -> bool:
     return bool(np.all(abs(one - other) <= EXACT * abs(other).max(initial=0)))
 
 
-def _numbers(value: Any) -> np.ndarray | None:
-    with suppress(TypeError, ValueError, OverflowError):
-        return None if value is None else np.asarray(value, dtype=float).squeeze()
-    return None
+def numbers_in(value: Any) -> np.ndarray | None:
+    """Return a result as an array with no spare axes, or None if it is not made of numbers."""
+    return None if value is None else safely(lambda x: np.asarray(x, float).squeeze(), value)
 
 
 def _fingerprint(value: Any) -> Hashable:
-    numbers = None if isinstance(value, str) else _numbers(value)
+    numbers = None if isinstance(value, str) else numbers_in(value)
     return repr(value) if numbers is None else (numbers.shape, numbers.round(12).tobytes())

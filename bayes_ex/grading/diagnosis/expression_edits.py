@@ -1,4 +1,4 @@
-"""The changes that depend on what kind of expression is changed."""
+"""These changes depend on the kind of expression that is changed."""
 
 import ast
 import difflib

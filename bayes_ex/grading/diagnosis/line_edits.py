@@ -1,4 +1,4 @@
-"""The small changes that can be made inside one line."""
+"""These are the small changes that can be made inside one line."""
 
 import ast
 import re

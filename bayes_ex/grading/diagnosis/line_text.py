@@ -1,4 +1,4 @@
-"""One line of code, and the ways to write it again with a piece changed."""
+"""A line of code is written again with one piece changed."""
 
 import ast
 import re

@@ -1,4 +1,4 @@
-"""A student's code as a list of lines, one statement to each, and the edits that change it."""
+"""A program holds a student's code as lines, one statement to each, and edits change it."""
 
 import ast
 import re

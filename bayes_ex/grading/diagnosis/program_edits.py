@@ -1,4 +1,4 @@
-"""Lists the edits to a program: those inside its lines, and those that add, move or drop one."""
+"""An edit to a program changes the inside of a line, or adds, moves or drops one."""
 
 import ast
 import re

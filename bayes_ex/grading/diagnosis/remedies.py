@@ -1,4 +1,4 @@
-"""Runs the search for one answer's smallest edit, and words what it finds.
+"""A remedy is the smallest edit that makes an answer pass, put into words for the student.
 
 The process that it runs in holds pieces of the model answer and hidden tests. So the student is
 told only our own words and their own line, which is taken from the notebook as they handed it in.

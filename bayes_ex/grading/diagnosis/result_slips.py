@@ -1,4 +1,4 @@
-"""The slips that show in what an answer gives, whatever the question and however it is written."""
+"""Some slips show in what an answer gives, whatever the question and however it is written."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -13,7 +13,7 @@ from ...questions import Attempt, Case, Mistake, Question
 from ...questions.evidence import attempt
 from ...results import Cause
 from .edit_kinds import EditKind
-from .examiners import fault_in, is_exactly, is_round
+from .examiners import fault_in, is_exactly, is_round, numbers_in
 
 Tried = Mapping[Case, Attempt]
 
@@ -53,12 +53,11 @@ def slips_in(question: Question, tried: Tried) -> tuple[Cause, ...]:
     if not isinstance(question.form, Numbers) or any(given.error for given in tried.values()):
         return ()
     with np.errstate(all="ignore"):
-        results = Results(question, tried)
-        return next(results.explanations(), ())
+        return next(SlipSearch(question, tried).explanations(), ())
 
 
-class Results:
-    """What an answer gave on its cases, beside what the key's functions give."""
+class SlipSearch:
+    """It compares what an answer gave on its cases with what the key's functions give."""
 
     def __init__(self, question: Question, tried: Tried) -> None:
         self._question, self._tried = question, tried
@@ -191,6 +190,5 @@ def one_of_two(slip: Mistake | Cause, line: str = "") -> Cause:
 
 
 def _array(value: Any) -> np.ndarray | None:
-    is_number = value is not None and not isinstance(value, str)
-    array = safely(lambda x: np.asarray(x, dtype=float).squeeze(), value) if is_number else None
+    array = None if isinstance(value, str) else numbers_in(value)
     return array if array is not None and array.size else None

@@ -1,4 +1,4 @@
-"""What the edits to one function can draw on: its own variables, and the model answer's pieces."""
+"""The edits to one function can draw on its own variables and on the model answer's pieces."""
 
 import ast
 import re

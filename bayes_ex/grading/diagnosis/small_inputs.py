@@ -1,4 +1,4 @@
-"""Thins out a long failing input, so that a student can read it and run it again."""
+"""A long failing input is thinned out, so that a student can read it and run it again."""
 
 from collections.abc import Iterator
 from typing import Any

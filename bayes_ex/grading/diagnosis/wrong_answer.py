@@ -1,4 +1,4 @@
-"""Tries each way to explain one wrong answer in turn, and stops at the first that holds."""
+"""Each way to explain a wrong answer is tried in turn, until one holds."""
 
 import ast
 from collections.abc import Hashable, Sequence

@@ -1,4 +1,4 @@
-"""From a student's folder to the notebooks of an assignment, whatever they are called."""
+"""Discovery finds an assignment's notebooks in a student's folder, whatever they are called."""
 
 from .selection import FoundNotebook, SubmittedFiles, identify
 from .snapshots import Snapshot, snapshot

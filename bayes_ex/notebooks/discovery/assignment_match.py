@@ -1,4 +1,4 @@
-"""Whether a notebook is this assignment's. Assignments share set-up cells and some names."""
+"""This tells whether a notebook is this assignment's, though others share cells and names."""
 
 import ast
 from typing import NamedTuple

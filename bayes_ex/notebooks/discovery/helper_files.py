@@ -1,4 +1,4 @@
-"""The helper and data files that go beside the notebook when it runs."""
+"""A student's helper and data files go beside the notebook when it runs."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath

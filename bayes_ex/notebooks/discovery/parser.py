@@ -1,4 +1,4 @@
-"""From a file's bytes to a notebook, or to the reason why it is none."""
+"""The parser turns a file's bytes into a notebook, or says why they are none."""
 
 import json
 import re
@@ -72,7 +72,7 @@ def may_be_notebook(name: str, data: bytes) -> bool:
 
 
 def export_kind(name: str, data: bytes) -> str:
-    """What was handed in in place of a notebook, if it is one of the usual things."""
+    """Say what was handed in in place of a notebook, if it is one of the usual things."""
     named = ".ipynb" in name.lower() or name.lower().endswith(_EXPORT_SUFFIXES)
     if named and not _JSON_OBJECT.match(data):
         return next((kind for kind, sign in _EXPORTS.items() if sign.match(data[:5000])), "")

@@ -1,4 +1,4 @@
-"""Which file is graded as each notebook, and what a person should know about that."""
+"""One file is chosen to be graded as each notebook, and a doubtful choice is flagged."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""A submission's bytes, read once."""
+"""A snapshot holds a submission's bytes, which are read only once."""
 
 import hashlib
 from dataclasses import dataclass, field

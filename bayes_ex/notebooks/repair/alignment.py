@@ -1,4 +1,4 @@
-"""The steps of repair in their order, and what they hand on to grading."""
+"""Alignment takes the steps of repair in their order, and hands the result on to grading."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -17,6 +17,14 @@ from .outline import Outline, outline_of
 from .run_order import as_assigned, as_submitted
 
 Places = dict[str, tuple[int, ...]]  # from a question's grade_id to indices of `Aligned.cells`
+NO_QUESTION = (
+    "The notebook lacks this question. It may come from an earlier release.",
+    "Ask the student for an answer, or give the question a mark yourself.",
+)
+NO_ANSWER_CELL = (
+    "The cell for this answer is gone, and no other was found to hold it.",
+    "Look through the notebook for it, and mark it.",
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,7 @@ class Aligned:
     reordered: Callable[[], "Aligned | None"] = lambda: None  # in the assignment's order
 
     @cached_property
-    def places(self) -> dict[str, int]:
+    def index_of(self) -> dict[str, int]:
         """The index of each of the template's nbgrader cells, by its grade_id."""
         return {c.origin.grade_id: index for index, c in enumerate(self.cells) if c.origin}
 
@@ -79,28 +87,21 @@ def _aligned(cells: Cells, outline: Outline) -> Aligned:
     view = AnswerCells(cells, outline)
     answers, rivals, reuses = {}, {}, {}
     untouched, absent, flags = set(), set(), []
-
-    def indices(found: Iterable[SubmittedCell]) -> tuple[int, ...]:
-        return tuple(sorted({view.place[cell] for cell in found}))
-
     for at, question in enumerate(outline.cells):
         if not (question.is_check or question.is_manual):
             continue
         name, parts = question.grade_id, outline.tests.get(at, [at])
         work = [cell for part in parts for cell in view.work(part)]
         frames = [view.matched[part] for part in parts if outline.cells[part].is_answer]
-        answers[name] = indices(work + frames if question.is_manual or not work else work)
+        answers[name] = view.places(work + frames if question.is_manual or not work else work)
         if question.is_check:
-            rivals[name], reuses[name] = map(indices, view.alternatives(at))
+            rivals[name], reuses[name] = map(view.places, view.alternatives(at))
         is_gone = bool(parts) and view.is_restored(at) and not view.work(parts[-1])
         if is_gone and not view.is_asked(parts[-1]):
             absent.add(name)
-            reason = "The notebook lacks this question. It may come from an earlier release."
-            step = "Ask the student for an answer, or give the question a mark yourself."
-            flags.append(Flag(reason, step, name))
+            flags.append(Flag(*NO_QUESTION, name))
         elif is_gone and question.is_answer:
-            reason = "The cell for this answer is gone, and no other was found to hold it."
-            flags.append(Flag(reason, "Look through the notebook for it, and mark it.", name))
+            flags.append(Flag(*NO_ANSWER_CELL, name))
         elif parts and not work:
             untouched.add(name)
     return Aligned(

@@ -1,4 +1,4 @@
-"""Which cells hold the answer to each question, and what a person should know about that."""
+"""This finds the cells that hold each answer, and what a person should know about them."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -28,15 +28,18 @@ class AnswerCells:
         }
         self._code = {at: self._code_work(at) for at in outline.code_answers}
 
+    def places(self, cells: Cells) -> tuple[int, ...]:
+        return tuple(sorted({self.place[cell] for cell in cells}))
+
     def work(self, at: int) -> Cells:
-        """The cells with the student's own lines for an answer cell or a task."""
+        """Return the cells with the student's own lines for an answer cell or a task."""
         held = self._code.get(at, [])
         if self.outline.cells[at].is_manual:
             held = held + self._writing(at)
         return list({cell.content: cell for cell in held}.values())
 
     def is_asked(self, at: int) -> bool:
-        """Whether the notebook has the cell, its prompt word for word, or a check of its own."""
+        """Tell whether the notebook has the cell, its prompt word for word, or its own check."""
         checks = [check for check, tested in self.outline.tests.items() if tested[-1:] == [at]]
         prompt = self.outline.prompt(at)
         cell = self.matched.get(prompt) if prompt is not None else None
@@ -78,7 +81,7 @@ class AnswerCells:
         return bool(names and names - analyse(self.outline.cells[cell.origin].source).writes)
 
     def _texts(self, at: int) -> Cells:
-        """Text cells that seem to hold a code answer, or a part of it."""
+        """Return text cells that seem to hold a code answer, or a part of it."""
         return [
             cell
             for cell in self.new
@@ -129,7 +132,7 @@ class AnswerCells:
         return [cell for cell in self._spare if cell not in placed] + edited
 
     def alternatives(self, check: int) -> tuple[Cells, Cells]:
-        """The last cells of the other attempts: copies of the answer cell, and the rest."""
+        """Return the last cells of the other attempts: copies of the answer cell, and the rest."""
         rivals: Cells = []
         reuses: Cells = []
         end = self.place[self.matched[check]]
@@ -187,7 +190,7 @@ class AnswerCells:
         return is_foreign or Repair.DISABLED in self.matched[check].repairs
 
     def _loose_end(self, cell: SubmittedCell, used: set[str], answers: list[int]) -> str:
-        """Why this cell may be a stray part of what gives the `used` names their values."""
+        """Say why this cell may be a stray part of what gives the `used` names their values."""
         outline = self.outline
         code = cell.code if cell.is_code else code_in(cell.source)
         touches = used & code.touches

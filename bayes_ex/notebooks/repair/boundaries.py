@@ -40,7 +40,7 @@ def _join(cells: Cells, outline: Outline) -> Cells:
 
 
 def _parts(cells: Cells, outline: Outline) -> Cells:
-    """The first cell, with those that complete it: as the instructor's, or as a statement."""
+    """Return the first cell and those that complete it, as the instructor's or as a statement."""
     best, source, lines = 1, cells[0].source, cells[0].lines
     for count, (above, cell) in enumerate(pairwise(cells), 2):
         if not lines or above.lines in outline.by_text or cell.lines in outline.by_text:
@@ -92,7 +92,7 @@ def _separate(cell: SubmittedCell, whole: set[Lines], outline: Outline) -> Cells
 def _merged_lines(
     cell: SubmittedCell, whole: set[Lines], outline: Outline
 ) -> list[tuple[str, int] | None]:
-    """For each line of the instructor's that was merged in, its cell's type and first row."""
+    """Give each line of the instructor's that was merged in its cell's type and first row."""
     lines = cell.lines
     kinds: list[tuple[str, int] | None] = [None] * len(lines)
     # A student may paste a test into a cell, or quote the question. That is no damage.
@@ -115,7 +115,7 @@ def _merged_lines(
 
 
 def _holds_code(cell: SubmittedCell, outline: Outline) -> bool:
-    """Whether the cell has more than the assignment's text, and that looks like code."""
+    """Tell whether the cell has more than the assignment's text, and that looks like code."""
     own = "\n".join(line for line in cell.lines if line not in outline.prose)
     code = analyse(own)
     return bool(own) and (cell.is_code or code.has_effect or bool(code.indent or code.attempts))

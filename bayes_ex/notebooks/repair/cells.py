@@ -1,4 +1,4 @@
-"""The cells of a submitted notebook, and the repairs that one can undergo."""
+"""A submitted notebook is read into cells, each of which records the repairs that it undergoes."""
 
 from dataclasses import dataclass, field, replace
 from enum import Enum

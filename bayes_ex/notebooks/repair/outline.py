@@ -1,4 +1,4 @@
-"""An index of the template, made once for a whole class. Numbers are positions of its cells."""
+"""An outline indexes the template once for a whole class. Numbers are positions of its cells."""
 
 from collections import Counter, defaultdict
 
@@ -75,7 +75,7 @@ class Outline:
         self.tests[at] = sorted(tested) or [a for a in self.code_answers if a < at][-1:]
 
     def _reach(self, at: int) -> int:
-        """The last template cell below which a new cell still belongs to this question."""
+        """Return the last template cell below which a new cell still belongs to this question."""
         later = (i for i in range(at + 1, len(self.cells)) if self._asks(i))
         end = next(later, len(self.cells))
         if self.cells[at].is_manual:
@@ -87,30 +87,30 @@ class Outline:
         return self.cells[at].is_answer or self.cells[at].is_manual
 
     def prompt(self, at: int) -> int | None:
-        """The paragraph just above an answer cell."""
+        """Return the paragraph just above an answer cell."""
         if not 0 < at < len(self.cells) or not self.cells[at].is_answer or self._asks(at - 1):
             return None
         return at - 1 if self.cells[at - 1].cell_type == "markdown" else None
 
     def claim(self, cell: SubmittedCell) -> int | None:
-        """The template cell that the cell's nbgrader id, or else its nbformat id, points to."""
+        """Return the template cell that its nbgrader id, or else its nbformat id, points to."""
         return self.by_grade_id.get(cell.grade_id) if cell.grade_id else self.by_id.get(cell.id)
 
     def is_students(self, cell: SubmittedCell) -> bool:
         return cell.origin is None or is_students_text(cell.source, self.cells[cell.origin])
 
     def is_edited(self, cell: SubmittedCell) -> bool:
-        """Whether it is an unlocked cell of the instructor's that the student has changed."""
+        """Tell whether it is an unlocked cell of the instructor's that the student has changed."""
         is_supplied = cell.origin is not None and not self.cells[cell.origin].is_answer
         return is_supplied and self.is_students(cell)
 
     def is_trimmed(self, cell: SubmittedCell, at: int) -> bool:
-        """Whether some of the lines that an answer cell came with were deleted or moved."""
+        """Tell whether some of the lines that an answer cell came with were deleted or moved."""
         given = [line for line in self.released[at] if line in lines_of(self.cells[at].source)]
         return [line for line in cell.lines if line in given] not in ([], given)
 
     def has_work(self, cell: SubmittedCell, at: int | None = None) -> bool:
-        """Whether it has a line that the release lacks: in that template cell, or anywhere."""
+        """Tell whether it has a line that the release lacks: in that template cell, or anywhere."""
         return not (self.all_lines if at is None else self.known[at]).issuperset(cell.lines)
 
     def label(self, at: int | None) -> str:

@@ -1,4 +1,4 @@
-"""The two orders in which a notebook can run: the student's own, and the assignment's."""
+"""A notebook can run in two orders: the student's own, and the assignment's."""
 
 from itertools import takewhile
 
@@ -39,7 +39,7 @@ def as_assigned(cells: Cells, outline: Outline) -> Cells:
 
 
 def sections(cells: Cells, outline: Outline) -> dict[int, Cells]:
-    """For each answer cell and task, the student's new cells that stand at its question."""
+    """Find the student's new cells that stand at each answer cell and task."""
     found: dict[int, Cells] = {at: [] for at in outline.asked}
     after, run = -1, []
     for cell in [*cells, None]:
@@ -59,7 +59,7 @@ def sections(cells: Cells, outline: Outline) -> dict[int, Cells]:
 
 
 def definers(cells: Cells, at: int, outline: Outline) -> Cells:
-    """The cells that write an answer's names, and are not another question's."""
+    """Return the cells that write an answer's names, and are not another question's."""
     names = outline.names[at]
     found = [
         cell
@@ -82,7 +82,7 @@ def _is_try_at(cell: SubmittedCell, at: int, outline: Outline) -> bool:
 
 
 def code_run(cell: SubmittedCell, outline: Outline) -> Code:
-    """What runs in a cell's place, which includes the hidden tests."""
+    """Say what runs in a cell's place, which includes the hidden tests."""
     if cell.is_code and cell.origin is not None and outline.cells[cell.origin].is_locked:
         return analyse(outline.cells[cell.origin].source)
     return cell.code
@@ -134,7 +134,7 @@ def _insert(cells: Cells, cell: SubmittedCell, outline: Outline) -> Cells:
 
 
 def _end_of_answer(cells: Cells, start: int, at: int, outline: Outline) -> int:
-    """The index of the last new cell that carries on from the one at `start`."""
+    """Return the index of the last new cell that carries on from the one at `start`."""
     names, first = outline.names.get(at), cells[start].code
     end, done = start, set(first.assigns)
     for index, cell in enumerate(takewhile(lambda c: c.origin is None, cells[start + 1 :]), 1):
