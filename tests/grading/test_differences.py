@@ -80,8 +80,8 @@ def outcome(code, template=None, **how):
         (f"two = gone\n{HEAD}return two * x", {"saved": {}}, "name 'gone' is not defined"),
         (
             f"{HEAD}return two[0] * x",
-            {"above": "two = [1]\ntwo.append(np.histogram([1], normed=True))", "saved": {}},
-            "normed",
+            {"above": "two = [1]\ntwo.append(np.histogram([1], dropped=True))", "saved": {}},
+            "dropped",
         ),
         (f"{HEAD}raise NotImplementedError()\n    return 2 * x", {}, "would earn 1 of 1"),
         (f"raise NotImplementedError()\n{RIGHT}", {}, "would earn 1 of 1"),

@@ -136,7 +136,7 @@ def submissions(course, port):
         "builtin-overwritten": with_ppv(f"sum = 0\n{HEAD}return sum([{FORMULA}])"),
         "imports-reference": with_ppv(f"from bayes_ex.inference import {PPV}"),
         "came-back-to-it": solved(template, covid_ppv=f"covid_ppv = {PPV}(0.05, 0.99, 0.95)"),
-        "older-option": ran(with_ppv(f"{HEAD}return np.histogram({FORMULA}, normed=True)")),
+        "older-option": ran(with_ppv(f"{HEAD}return np.histogram({FORMULA}, old=True)")),
         "carried-forward": solved(
             template,
             probability_of_positive="def probability_of_positive(b, s, _):\n    return b * s + 0.3",
