@@ -1,5 +1,6 @@
 """The commands that do not run students' code work where POSIX's extras are missing."""
 
+import subprocess
 import sys
 import tomllib
 import zipfile
@@ -58,6 +59,18 @@ def test_all_but_grading_needs_no_sandbox_and_nothing_of_posix(graded):
     said = program(graded, sys.executable, "-c", WITHOUT_POSIX, *commands)
     assert "serving" in said and "鶴.txt" in said
     assert (graded.root / "out.csv").exists() and len(graded.submitters(PS1)) == 13
+
+
+def test_grading_on_windows_names_the_routes_that_work(graded):
+    code = (
+        "import sys, bayes_ex.cli as cli\n"
+        "import bayes_ex.notebooks.assignment\n"
+        "sys.platform = 'win32'\n"
+        "cli.main()"
+    )
+    command = [sys.executable, "-c", code, "grade", PS1]
+    ran = subprocess.run(command, cwd=graded.root, capture_output=True, text=True)
+    assert ran.stderr.startswith("Error: This command runs notebooks") and "WSL2" in ran.stderr
 
 
 def test_the_container_is_given_all_that_the_wheel_is_made_of():

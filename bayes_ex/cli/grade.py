@@ -48,9 +48,9 @@ def grade(
     with ExitStack() as stack:
         if not (preview or scheduler):
             size = len(students or course.submitters(name))
-            stack.enter_context(
-                early_sandboxes(course, name, unconfined, min(size, workers or size))
-            )
+            wanted = min(size, workers or size)
+            stack.enter_context(early_sandboxes(course, name, unconfined, wanted))
+        # These imports take as long as the sandboxes' own, so the two go side by side.
         from ..gradebook import Gradebook
         from ..gradebook.students import submitter_named
         from ..workflow import batch

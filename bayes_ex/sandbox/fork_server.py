@@ -76,9 +76,9 @@ class ForkServer:
         self.hidden, self.cache = [*hidden, *paths.package_folders()], cache
         sys.path[:] = paths.importable(self.hidden)
         if setup.confined:
-            from .confinement import file_shims, linux, process_shims  # noqa: F401
+            from .confinement import file_shims, linux, process_shims
 
-            self.shims = file_shims.FileShims(self.folders)
+            self.shims, self.rules = file_shims.FileShims(self.folders), linux.Confinement
             process_shims.install()
         if sys.platform == "linux":
             import pyprctl
@@ -91,8 +91,6 @@ class ForkServer:
             return StepRunner(setup.rehearsed)
 
     def warm_up(self, runner: "StepRunner", setup: Setup, mode: ConfinementMode) -> None:
-        if setup.confined:
-            from .confinement.linux import Confinement
         folders, hidden = self.folders, self.hidden
         _hide_package()
         sys.path.insert(0, str(folders.library))
@@ -102,7 +100,7 @@ class ForkServer:
         if setup.opening:
             runner.run_opening(setup.opening, paths.readable(hidden, folders.shared.values()))
         if setup.confined:
-            confinement = Confinement(folders, hidden, mode, has_user=setup.user is not None)
+            confinement = self.rules(folders, hidden, mode, has_user=setup.user is not None)
 
             def confine() -> None:
                 confinement.enter()

@@ -8,10 +8,11 @@ from math import inf
 from typing import Any, Self
 
 from .confinement import ConfinementMode, check_confinement
+from .early_servers import start_server
 from .job_runner import JobRunner, StepResult
 from .jobs import Cell, Job, SandboxError, Setup, SlowStep, Variants
 from .libraries import imports_matplotlib
-from .server_process import ServerDied, ServerProcess, start_server
+from .server_process import ServerDied, ServerProcess
 
 
 class Sandbox:

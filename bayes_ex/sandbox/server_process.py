@@ -4,7 +4,6 @@ import os
 import pickle
 import shutil
 import signal
-import site
 import socket
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from typing import Any
 from . import protocol
 from .confinement import ConfinementMode, users
 from .data_copies import DataCopies
+from .environment import environment
 from .folders import FIRST_STAGE, SECOND_STAGE, SandboxFolders, remove, write_files
 from .jobs import CannotConfine, SandboxError, Setup
 
@@ -32,7 +32,6 @@ del sys.path[0]
 from bayes_ex.sandbox.fork_server import main
 main(*sys.argv[2:])
 """
-ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
 EXIT_SECONDS = 5
 
 Process = subprocess.Popen[bytes]
@@ -60,7 +59,7 @@ class ServerProcess:
         self._own()
 
     def _own(self) -> None:
-        parts = os.getpid(), self._process, self._channel, self._child, self.folders.root
+        parts = os.getpid(), self._process, self._channel, self._child, self.folders
         self._stop = weakref.finalize(self, _stop, *parts)
 
     def take(self) -> bool:
@@ -137,28 +136,6 @@ class ServerProcess:
         return ""
 
 
-_early: list[ServerProcess] = []
-
-
-@contextmanager
-def head_start(first_stage: Setup, count: int = 1) -> Iterator[None]:
-    """Start servers now, for the first sandboxes that this process or its forks make."""
-    with suppress(SandboxError):  # those will meet it too, and say so
-        _early.extend(ServerProcess(first_stage) for _ in range(count))
-    try:
-        yield
-    finally:
-        while _early:
-            _early.pop().close()
-
-
-def start_server(setup: Setup, mode: ConfinementMode) -> ServerProcess:
-    early = (each for each in _early if each.first_stage == setup.first_stage and each.take())
-    server = next(early, None) or ServerProcess(setup.first_stage)
-    server.set_up(setup, mode)
-    return server
-
-
 @contextmanager
 def _starting() -> Iterator[None]:
     try:
@@ -190,7 +167,7 @@ def _start(folders: SandboxFolders, setup: Setup, channel: socket.socket) -> Pro
     with folders.log.open("wb") as log:
         return subprocess.Popen(
             [sys.executable, "-P", "-c", START, *map(str, arguments)],
-            env=_environment(folders),
+            env=environment(folders),
             cwd=folders.work,
             stdin=subprocess.DEVNULL,
             stdout=log,
@@ -200,48 +177,22 @@ def _start(folders: SandboxFolders, setup: Setup, channel: socket.socket) -> Pro
         )
 
 
-def _environment(folders: SandboxFolders) -> dict[str, str]:
-    python_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    return {
-        "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
-        "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
-        "PYTHONPATH": os.pathsep.join(entry for entry in python_path if Path(entry).is_absolute()),
-        "PYTHONUSERBASE": site.getuserbase(),
-        "PYTHONNOUSERSITE": "" if site.ENABLE_USER_SITE else "1",
-        "HOME": str(folders.home),
-        "TMPDIR": str(folders.tmp),
-        "MPLCONFIGDIR": str(folders.home / ".matplotlib"),
-        "IPYTHONDIR": str(folders.tmp),
-        "USER": "student",
-        "LANG": "C.UTF-8",
-        "PYTHONUTF8": "1",
-        "PYTHONHASHSEED": "0",
-        "PYTHONBREAKPOINT": "0",
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # macOS aborts forked children otherwise
-        "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the address space
-        "VECLIB_MAXIMUM_THREADS": "1",
-        **{f"{library}_NUM_THREADS": "1" for library in ONE_THREAD},
-        "NBGRADER_EXECUTION": "autograde",
-        "BAYES_EX_GRADER": "1",
-    }
-
-
 def _stop(
-    grader: int, process: Process, channel: socket.socket, child: list[int], root: Path
+    grader: int, process: Process, channel: socket.socket, child: list[int], folders: SandboxFolders
 ) -> None:
     if os.getpid() != grader:
         return  # a forked copy of the grader is ending
-    if child:  # the server reaps it if it can
+    if child:
         with suppress(OSError):
             os.killpg(child[0], signal.SIGKILL)
+    if folders.warm_home.exists():  # let it reap its child, which may be a dead worker's
         _await_exit(channel)
     with suppress(OSError):  # its id stays its own until its parent has waited for it
         os.killpg(process.pid, signal.SIGKILL)
     _await_exit(channel)
     process.wait()  # this returns at once if the server had a head start in another process
     channel.close()
-    remove(root)
+    remove(folders.root)
 
 
 def _await_exit(channel: socket.socket) -> None:

@@ -6,8 +6,8 @@ from ..course import STEPS, Course
 from ..errors import UserError
 from ..notebooks.assignment import Assignment, source_code
 from ..sandbox import CannotConfine, ConfinementMode, Setup, check_confinement
+from ..sandbox.early_servers import head_start
 from ..sandbox.libraries import to_rehearse
-from ..sandbox.server_process import head_start
 from .worker_config import WorkerConfig
 
 MOST_EARLY = 2  # they are wasted if it turns out that there is nothing to grade

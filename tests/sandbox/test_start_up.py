@@ -6,11 +6,11 @@ import psutil
 import pytest
 
 from bayes_ex.sandbox import Cell, Job, Probe, Sandbox, Setup
+from bayes_ex.sandbox.early_servers import head_start
 from bayes_ex.sandbox.libraries import to_rehearse
-from bayes_ex.sandbox.server_process import head_start
 
 from .reading import value
-from .test_lifetime import is_gone, wait_until
+from .test_lifetime import DAEMON, is_gone, wait_until
 
 LEAN = Setup({"mine.py": b"ORIGIN = 'second stage'"}, rehearsed=())
 WHO = Job([Cell("import os, mine\nfound = os.getppid(), mine.ORIGIN"), Probe("found")])
@@ -66,6 +66,23 @@ def test_an_early_server_ends_with_the_forked_worker_that_took_it():
                 os._exit(2)
         assert os.waitpid(worker, 0)[1] == 0
         wait_until(lambda: is_gone(early))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_nothing_outlives_a_killed_worker_when_the_command_ends_at_once():
+    before = set(psutil.Process().children())
+    with head_start(LEAN.first_stage):
+        early = started_since(before)
+        if not (worker := os.fork()):
+            try:
+                Sandbox(LEAN).run(Job([Cell(DAEMON), Cell("!sleep 60")]))
+            finally:
+                os._exit(2)
+        wait_until(lambda: len(early.children(recursive=True)) >= 3)
+        family = early.children(recursive=True)
+        psutil.Process(worker).kill()
+    os.waitpid(worker, 0)
+    assert all(map(is_gone, family))
 
 
 def test_matplotlib_is_loaded_only_for_code_that_shows_a_sign_of_it(lean):
