@@ -11,6 +11,7 @@ from bayes_ex.gradebook.lateness import Deadlines, Lateness
 from bayes_ex.pages import feedback
 from bayes_ex.results import Cause, Flag, Result
 from bayes_ex.review.flag_queue import queue
+from bayes_ex.review.viewer import Viewer
 from tests.pages.samples import (
     PNG,
     RIGHT,
@@ -140,7 +141,7 @@ def test_an_excused_students_flags_wait_for_nobody_until_the_excuse_ends(book):
         grant(book, "ps", "s1", Extension(excused=excused), "a test")
         assert ("staff will look" not in page(book)) == excused
         assert (not standings(book, "ps")[0].open_flags) == excused
-        assert (not queue(SimpleNamespace(book=book), "ps", "flags")) == excused
+        assert (not queue(SimpleNamespace(book=book, viewer=Viewer()), "ps", "flags")) == excused
 
 
 def test_an_override_says_why(book):
