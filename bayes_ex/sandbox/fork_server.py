@@ -1,6 +1,7 @@
 """The fork server warms up once, then forks a child whenever the grader asks."""
 
 import gc
+import itertools
 import os
 import pickle
 import select
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from .child.step_runner import StepRunner
     from .confinement.call_broker import CallBroker
 
+SMALL_CLASS = 5  # children; for so few, a rehearsal of drawing costs more than it saves
 POLL_SECONDS = 0.2  # between looks at whether the grader is alive
 
 
@@ -55,7 +57,7 @@ class ForkServer:
         self.confine: Callable[[], None] = lambda: None
         self.broker: CallBroker | None = None
 
-    def serve(self) -> NoReturn:
+    def serve(self) -> None:
         runner = self.import_libraries(*self.settings(FIRST_STAGE))
         self.next_request()
         self.folders, setup, mode, self.grader = self.settings(SECOND_STAGE)
@@ -63,7 +65,9 @@ class ForkServer:
         gc.freeze()  # or a child's first collection would copy every page
         gc.enable()
         self.answer([*sys.path, sys.prefix, sys.base_prefix])
-        while True:
+        for count in itertools.count():
+            if count == 2 * SMALL_CLASS:  # each child is forked and reaped
+                runner.rehearse_drawing()
             request, descriptors = self.next_request()
             is_fork = request == protocol.ServerCommand.FORK
             self.answer(self.fork(runner, *descriptors) if is_fork else self.reap())

@@ -7,6 +7,7 @@ import pytest
 
 from bayes_ex.sandbox import Cell, Job, Probe, Sandbox, Setup
 from bayes_ex.sandbox.early_servers import head_start
+from bayes_ex.sandbox.fork_server import SMALL_CLASS
 from bayes_ex.sandbox.libraries import to_rehearse
 
 from .reading import value
@@ -107,6 +108,16 @@ def test_a_student_may_draw_where_the_assignment_does_not(lean, start):
     for cell in drawn:
         assert not cell.raised
         assert ["image/png" in output["data"] for output in cell.outputs] == [True]
+
+
+def test_a_picture_is_the_same_before_and_after_the_server_rehearses_drawing():
+    style = "import matplotlib.pyplot as plt; plt.rc('font', size=20, family='no such font')"
+    job = Job([Cell("plt = __import__('pylab'); plt.plot([1, 2]); plt.title(plt.gcf().number);")])
+    with Sandbox(Setup(warm_up=style, rehearsed=("matplotlib",))) as sandbox:
+        before = sandbox.run(job)
+        for _ in range(SMALL_CLASS):
+            sandbox.run(Job([Cell("pass")]))
+        assert sandbox.run(job) == before and "image/png" in before[0].outputs[-1]["data"]
 
 
 def test_a_grader_that_runs_optimised_still_checks_asserts():

@@ -44,6 +44,18 @@ def as_png(figure: "Figure") -> str | None:
     return base64.b64encode(file.getvalue()).decode()
 
 
+def rehearse_drawing() -> None:
+    """Fill matplotlib's caches, outside the shell and whatever style the notebook has set."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        with pyplot.style.context("default"):
+            figure = pyplot.Figure()
+            axes = figure.add_subplot(title="$p$", xlabel="x")
+            axes.plot([0, 1], label="a")
+            axes.hist([0, 1])
+            axes.legend()
+            as_png(figure)
+
+
 def flush_figures() -> None:
     """Show the open figures, as the end of a cell does."""
     if backend := sys.modules.get("matplotlib_inline.backend_inline"):

@@ -1,5 +1,6 @@
 """Confines the forked process, then runs its cells and probes."""
 
+import gc
 import os
 import pickle
 import resource
@@ -24,7 +25,7 @@ from ..jobs import CannotConfine, Opening
 from ..resource_meter import MB, RESERVE_MB
 from . import __builtins__, difference_log  # noqa: F401
 from .assert_tests import AssertTestRunner
-from .figures import close_figures
+from .figures import close_figures, rehearse_drawing
 from .import_path import add_working_folder
 from .interrupts import interruptible
 from .opening_guard import NotRepeatable, repeatable
@@ -44,7 +45,6 @@ REHEARSAL = (
     ("", "print(np.random.default_rng().random(2))\nnp.arange(3.0)"),
     ("pandas", "import pandas as pd\npd.DataFrame({'a': [0.5], 'b': ['c']})"),
     ("scipy.stats", "from scipy import stats\nprint(stats.beta(2, 3).ppf(0.5))"),
-    ("matplotlib", "plt.plot([0, 1], label='a'); plt.hist([0, 1]); plt.title('$p$'); plt.legend()"),
     ("", "raise NotImplementedError"),
 )
 
@@ -71,6 +71,12 @@ class StepRunner:
         self._tamper_check = TamperCheck(shell.user_ns)
         self._tests = AssertTestRunner(shell, self._tamper_check)
         self._done: list[tuple[str, list[Any]]] = []  # the opening's cells, with their replies
+
+    def rehearse_drawing(self) -> None:
+        with suppress(Exception):  # it only saves time
+            rehearse_drawing()
+        gc.collect()
+        gc.freeze()
 
     def run_opening(self, opening: Opening, readable: Iterable[Path]) -> None:
         """Run the cells that every child would start with, and keep their replies for it."""
