@@ -47,7 +47,7 @@ def main() -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on a worker's core
     # Most of what a command makes comes from imports and stays, so searching it is wasted time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(300_000)
     atexit.register(gc.freeze)
 
 
