@@ -141,6 +141,14 @@ def test_a_loop_that_keeps_asking_for_input_ends(run):
     assert run("while input() != 'yes': pass")[0].raised.kind == "EOFError"
 
 
+@pytest.mark.parametrize("start", ["", "%matplotlib inline\n"])
+@pytest.mark.parametrize("end", ["", "plt.show()"])
+def test_a_figure_is_drawn_only_once(run, start, end):
+    count = "draws = []\nplt.gcf().canvas.mpl_connect('draw_event', draws.append)\n"
+    drawn, counted = run(start + PLOT + count + end, "print(len(draws))")
+    assert (len(pictures(drawn)), printed(counted)) == (1, "1\n")
+
+
 def test_a_figure_is_shown_once_and_a_legend_outside_it_is_not_cut_off(run):
     plain, after, wide = run(PLOT + "plt.show()", "1", PLOT + "plt.legend(loc=(1.5, 0));")
     (first,), (second,) = pictures(plain), pictures(wide)

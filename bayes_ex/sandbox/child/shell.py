@@ -153,6 +153,7 @@ class NotebookShell(InteractiveShell):
         chosen = super().enable_matplotlib("inline")
         matplotlib: Any = sys.modules["matplotlib"]
         matplotlib.use = lambda *_, **__: None  # the student's window system is not here
+        matplotlib.pyplot.uninstall_repl_displayhook()  # it would draw each figure a second time
         self.display_formatter.formatters["image/png"].for_type(
             matplotlib.figure.Figure, self._draw
         )
