@@ -10,7 +10,7 @@ from .edit_kinds import EditKind as Kind
 from .expression_edits import ExpressionEdits, is_position
 from .line_text import Rewrite
 from .program import names_in, renamed, statement_in
-from .scope import COMPOUND, nearest
+from .scope import COMPOUND
 
 MOST_OPERATORS = 12  # in a line whose brackets are moved
 
@@ -110,7 +110,7 @@ class LineEdits(ExpressionEdits):
         if isinstance(node, COMPOUND):
             yield from self._put(5.5, kind, node, self.scope.stored[:8])
         if isinstance(node, COMPOUND) or is_whole or isinstance(parent, ast.BinOp):
-            for distance, piece in nearest(text, self.scope.expressions, 8 if is_whole else 3):
+            for distance, piece in self.scope.expressions.nearest(text)[: 8 if is_whole else 3]:
                 yield from self._put(4 + 2 * distance + len(text) / 100, kind, node, [piece])
 
     def _wrapped(self, node: ast.expr, text: str, cost: float) -> Iterator[Rewrite]:
@@ -125,7 +125,7 @@ class LineEdits(ExpressionEdits):
         if cost < 5:
             factors = [
                 *self.scope.stored[:6],
-                *(p for _, p in nearest(text, self.scope.expressions, 4)),
+                *(p for _, p in self.scope.expressions.nearest(text)[:4]),
             ]
             more = (f"{text} {sign} ({factor})" for factor in factors for sign in "*/+-")
             yield from self._put(6, Kind.UNFINISHED, node, more)

@@ -10,7 +10,7 @@ from .edit_kinds import EditKind as Kind
 from .line_edits import LineEdits
 from .line_text import Rewrite
 from .program import Edit, Line, Program, block_end, names_in, renamed, source_of, variables
-from .scope import Scope, nearest
+from .scope import Scope
 
 EXITS = ("return", "break", "continue")
 OTHER_HEADS = {"if": ("elif", "while"), "elif": ("if",), "while": ("if",)}
@@ -84,10 +84,9 @@ class ProgramEdits:
             yield Rewrite(3.5, Kind.CONDITION, "else:", "")
         if line.head in (*EXITS, "pass") and line.depth > 1:
             yield from (Rewrite(4, Kind.FLOW, text, "") for text in ("break", "continue"))
-        if may_borrow and line.head in ("", "for"):
-            alike = [text for text in scope.statements if Line(0, text).head == line.head]
+        if may_borrow and line.head in scope.by_head:
             kind = Kind.LOOP if line.head else Kind.EXPRESSION
-            for distance, text in nearest(line.text, alike, 6):
+            for distance, text in scope.by_head[line.head].nearest(line.text)[:6]:
                 yield Rewrite(4.5 + 2 * distance, kind, text, "")
 
     def _throughout(self, program: Program, may_guess: bool) -> Iterator[Edit]:
@@ -157,15 +156,7 @@ class ProgramEdits:
         line, scope = program[index], self._scopes[program[index].function]
         if line.head in ("else", "elif", "except", "finally"):
             return
-        # A new step has to build on the student's work. One that overwrote it would prove nothing.
-        steps = [
-            text
-            for text in scope.statements
-            if not Line(0, text).head
-            and (
-                " = " not in text or set(names_in(text, ast.Store)) <= set(names_in(text, ast.Load))
-            )
-        ][:8]
+        steps = list(scope.steps)
         if line.head == "return":
             steps += [f"{name}.reverse()" for name in names_in(line.text, ast.Load)[:2]]
         for text in steps:

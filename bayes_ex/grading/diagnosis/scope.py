@@ -4,10 +4,11 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice, pairwise, permutations
 
 from ...notebooks.python_code import dotted
+from .pieces import Pieces
 from .program import (
     NAME,
     TOKEN,
@@ -23,6 +24,7 @@ from .program import (
 COMPOUND = (ast.BinOp, ast.Call, ast.Compare, ast.BoolOp, ast.Subscript, ast.UnaryOp, ast.IfExp)
 TARGET = re.compile(r"^(return |\w+ = )")
 MOST_RENAMINGS = 24  # of one piece
+MOST_STEPS = 8  # to add beside one line
 LONGEST_PIECE = 300  # characters
 
 
@@ -108,10 +110,24 @@ class Scope:
         return [text for text in dict.fromkeys(found) if not self._is_whole_answer(text)]
 
     @cached_property
-    def expressions(self) -> list[str]:
+    def by_head(self) -> dict[str, Pieces]:
+        """Those lines that are plain statements, and those that start a loop."""
+        return {
+            head: Pieces(text for text in self.statements if Line(0, text).head == head)
+            for head in ("", "for")
+        }
+
+    @cached_property
+    def steps(self) -> list[str]:
+        """The lines that build on the student's work. One that overwrote it would prove nothing."""
+        plain = (text for text in self.statements if not Line(0, text).head)
+        return list(islice(filter(_builds_on, plain), MOST_STEPS))
+
+    @cached_property
+    def expressions(self) -> Pieces:
         texts = (ast.unparse(n) for n in self._model_nodes if isinstance(n, COMPOUND))
         found = (each for text in dict.fromkeys(texts) for each in self._adapted(text))
-        return [text for text in dict.fromkeys(found) if not self._is_whole_answer(text)]
+        return Pieces(text for text in dict.fromkeys(found) if not self._is_whole_answer(text))
 
     def _adapted(self, text: str) -> Iterator[str]:
         target, sign, value = text.partition(" = ") if re.match(r"\w+ = ", text) else ("", "", text)
@@ -147,6 +163,10 @@ class Scope:
         return _bare(renamed(_bare_value(self._model[-1].text), self._formulas))
 
 
+def _builds_on(text: str) -> bool:
+    return " = " not in text or set(names_in(text, ast.Store)) <= set(names_in(text, ast.Load))
+
+
 def _bare_value(text: str) -> str:
     return TARGET.sub("", text)
 
@@ -161,15 +181,3 @@ def _tree(text: str) -> str:
 
 def _parameters(lines: tuple[Line, ...]) -> tuple[str, ...]:
     return names_in(lines[0].text, ast.Store) if lines and lines[0].head == "def" else ()
-
-
-def nearest(text: str, pieces: list[str], count: int) -> list[tuple[float, str]]:
-    """Return the `count` pieces that are most like `text`, each with its distance from 0 to 1."""
-    ours = _tokens(text)
-    apart = ((len(ours ^ _tokens(p)) / (len(ours | _tokens(p)) or 1), p) for p in pieces)
-    return sorted(each for each in apart if each[1] != text)[:count]
-
-
-@lru_cache(maxsize=4096)
-def _tokens(text: str) -> frozenset[str]:
-    return frozenset(TOKEN.findall(text))
