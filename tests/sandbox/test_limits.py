@@ -157,6 +157,26 @@ def test_figures_past_the_limit_are_not_drawn(run):
     assert (len(pictures(cell)), printed(cell), cell.stopped) == (50, protocol.CUT, "")
 
 
+@pytest.mark.parametrize("end", ["", "plt.show()"])
+def test_a_figure_is_drawn_even_after_its_cells_output_was_cut(run, end):
+    code = "import matplotlib.pyplot as plt\nprint('x' * 2000)\n"
+    code += "dots = plt.scatter([1, 2, 3], [1, 2, 3], c=[1, 2, 3])\n"
+    cut, after = run(code + end, "print(len(dots.get_facecolors()))", output_kb=1)
+    assert (pictures(cut), printed(after)) == ([], "3\n")
+
+
+def test_a_probed_function_spends_no_time_on_drawing(run):
+    code = """
+        import matplotlib.pyplot as plt
+        def count_draws():
+            draws = []
+            plt.gca().figure.canvas.mpl_connect('draw_event', draws.append)
+            plt.show()
+            return len(draws)
+    """
+    assert value(run(code, Probe("count_draws", [()]))[1]) == 0
+
+
 def test_a_whole_job_has_bounded_output(run):
     results = run(*["print('x' * 1000)"] * 30, output_kb=1)
     assert sum(printed(result).count("x") for result in results) <= 8 * 1024

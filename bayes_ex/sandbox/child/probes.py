@@ -37,6 +37,7 @@ def run_probe(
         answer, names[name] = tee(answer)  # reading a generator would use it up
     before, figures = dict(names), open_figures()
     shell.outputs.begin(0)
+    shell.outputs.mute()  # so that no call spends its time on drawing
     try:
         with shell.builtin_trap:
             return _replies(shell, finished, answer, calls, through)
