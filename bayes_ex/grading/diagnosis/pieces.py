@@ -16,7 +16,7 @@ class Pieces:
         self._ranked: dict[str, list[tuple[float, str]]] = {}
 
     def nearest(self, text: str) -> list[tuple[float, str]]:
-        """Return the pieces that are most like `text`, each with its distance from 0 to 1."""
+        """Return the `MOST_OFFERED` pieces most like `text`, each with its distance from 0 to 1."""
         if text not in self._ranked:
             ours, apart = set(TOKEN.findall(text)), []
             for piece, theirs in self._tokens.items():
